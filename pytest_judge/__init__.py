@@ -1,0 +1,1 @@
+"""Measure, gate and certify the small models that check other models' output."""

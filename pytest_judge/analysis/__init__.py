@@ -1,0 +1,1 @@
+"""Analysis: graded results in, numbers out. Nothing here prints or draws."""

@@ -1,0 +1,24 @@
+"""What every engine offers."""
+
+from collections.abc import Generator, Sequence
+from typing import Protocol
+
+from pytest_judge.records import JudgeInfo, Reply, Request
+
+Replies = Generator[tuple[Request, Reply], None, None]
+
+
+class Engine(Protocol):
+    """A judge that answers requests. Making one is cheap: it loads when first asked."""
+
+    @property
+    def info(self) -> JudgeInfo: ...
+
+    def key(self, request: Request) -> str | None:
+        """Everything that decides the reply, as text. None if replies must not be reused."""
+
+    def stream(self, requests: Sequence[Request]) -> Replies:
+        """Answer distinct requests, each as soon as it is done. Failures raise `JudgeError`."""
+
+    def close(self) -> None:
+        """Free the model or the connection. The engine may be asked again afterwards."""

@@ -1,0 +1,1 @@
+"""Items: texts whose right verdict a program knows."""

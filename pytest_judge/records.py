@@ -1,0 +1,215 @@
+"""The records that travel between the parts: item → question → reply → reading → result."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+Label = Literal["pass", "fail"]
+Source = Literal["generated", "labelled", "mutated"]
+Finish = Literal["stop", "length", "loop"]
+Outcome = Literal["right", "wrong", "unreadable", "cut_off"]
+Thinking = Literal["none", "switch", "always"]
+# A probe asks a question again under another condition. It feeds a table, never a score.
+Probe = Literal["fixed-order", "asked-alone"]
+
+PASS = "PASS"
+FAIL = "FAIL"
+UNSURE = "UNSURE"
+
+# A condition completes "Does the text ...?" and "Which option does ...?".
+SAME_FACTS = "state the same facts as the reference"
+EVERY_ID = "mention every order ID in the reference"
+
+# Batch composition moves the gap between two tokens' log-probabilities by up to about this much.
+NUMERIC_NOISE = 0.3
+
+
+@dataclass(frozen=True)
+class Change:
+    """The one fact in which a wrong text differs from its reference."""
+
+    fact: str  # "amount"
+    kind: str  # "transposed digits"
+    before: str  # as the reference spells it
+    after: str  # as the wrong text spells it; empty for something left out
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A generated text, with the fact values and the wording that it was built from."""
+
+    text: str
+    facts: Mapping[str, str]  # one canonical spelling for each value
+    wording: int
+    change: Change | None = None
+
+
+@dataclass(frozen=True)
+class Item:
+    """A reference, a text to check against it, and the right verdict."""
+
+    number: int
+    reference: str
+    text: str
+    label: Label
+    source: Source = "generated"
+    condition: str = SAME_FACTS
+    topic: str = ""
+    level: int = 0  # 1 to 3 when generated
+    change: Change | None = None
+    facts: Mapping[str, str] = field(default_factory=dict)  # the reference's
+    # Generated items only: the right rewording, then the wrong ones. `text` is the first of them
+    # in a PASS item, and the second in a FAIL item.
+    options: tuple[Statement, ...] = ()
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """A prompt that tests one skill other than judging, and how to grade the reply."""
+
+    prompt: str
+    expected: str
+    grader: str  # module:function
+    arguments: Mapping[str, Any] = field(default_factory=dict)  # JSON values, passed by keyword
+
+
+class Message(NamedTuple):
+    role: str
+    content: str
+
+
+@dataclass(frozen=True)
+class Request:
+    """What an engine is asked. Equal requests are computed once."""
+
+    messages: tuple[Message, ...]
+    max_tokens: int
+    think: bool = False
+    answers: tuple[str, ...] = ()  # words whose probability of opening the answer is recorded
+    alone: bool = False  # computed in a batch of its own
+    reference: str = ""  # function judges see this pair instead of the messages
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str  # without the thinking
+    finish: Finish = "stop"
+    thinking: str = ""
+    probabilities: Mapping[str, float] = field(default_factory=dict)  # of `Request.answers`
+    margin: float | None = None  # the least gap between the two likeliest tokens, in nats
+    prompt_tokens: int = 0
+    computed_tokens: int = 0  # prompt tokens that no other request had paid for
+    generated_tokens: int = 0  # thinking included
+    thinking_tokens: int = 0
+    seconds: float = 0.0  # this reply's share of the model's time
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a grader read in a reply, and why."""
+
+    answer: str | None
+    reason: str
+    format_slip: bool = False  # the answer was there, but not in the form asked for
+
+
+@dataclass(frozen=True)
+class Question:
+    """An item in one framing and option order, with its answer key."""
+
+    task: str
+    item: Item | None  # None for an exercise
+    number: int
+    framing: str
+    run: int  # from 1
+    request: Request
+    expected: str  # PASS, FAIL, a letter, or an exercise's answer
+    options: Mapping[str, str] = field(default_factory=dict)  # letter to text
+    pass_letter: str | None = None  # picking it implies PASS, and any other letter FAIL
+    grader: str | None = None  # module:function, in place of the framing's own
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    probe: Probe | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """One test's question, reply and grade: a row of results.jsonl."""
+
+    id: str
+    model: str  # ends in "+think" when it was asked with thinking on
+    task: str
+    item: int
+    framing: str
+    run: int
+    probe: Probe | None = None
+    think: bool = False
+
+    source: Source = "generated"
+    topic: str = ""
+    level: int = 0
+    label: Label | None  # None for an exercise
+    reference: str
+    text: str
+    change: Change | None = None
+
+    options: Mapping[str, str]
+    pass_letter: str | None = None
+    consensus_right: float | None = None  # a pick's score for the solver that ignores the reference
+    messages: tuple[Mapping[str, str], ...]
+    answers: tuple[str, ...] = ()
+    grader: str | None = None
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+
+    request: str = ""  # equal for the results that share one computed reply
+    stored: bool = False  # the reply came from the store
+    thinking: str = ""
+    reply: str
+    finish: Finish
+    probabilities: Mapping[str, float] = field(default_factory=dict)
+    margin: float | None = None
+    near_tie: bool = False
+    prompt_tokens: int = 0
+    computed_tokens: int = 0
+    generated_tokens: int = 0
+    thinking_tokens: int = 0
+    seconds: float = 0.0
+
+    expected: str
+    answer: str | None
+    reason: str = ""
+    format_slip: bool = False
+    # For a framing with `pass_letter`, right means that the implied verdict is right; whether the
+    # very option was found is `answer == expected`.
+    outcome: Outcome
+
+    @property
+    def verdict(self) -> Label | None:
+        """The verdict given or implied. None when nothing was read, or none was asked for."""
+        if self.answer is None or not self.gives_verdict:
+            return None
+        return "pass" if self.answer == (self.pass_letter or PASS) else "fail"
+
+    @property
+    def gives_verdict(self) -> bool:
+        return self.pass_letter is not None or (self.label is not None and not self.options)
+
+    @property
+    def pass_probability(self) -> float | None:
+        """The share of PASS in the probability that the two verdict words got."""
+        if self.options or len(self.answers) != 2:
+            return None
+        for_pass, for_fail = (self.probabilities.get(word, 0.0) for word in self.answers)
+        return for_pass / (for_pass + for_fail) if for_pass + for_fail else None
+
+
+@dataclass(frozen=True)
+class JudgeInfo:
+    """What is needed to name a judge in a report and to find it again."""
+
+    name: str
+    engine: str  # with its version
+    fingerprint: str | None  # a model file's SHA-256, or a server entry's revision
+    thinking: Thinking = "none"
+    parameters: int | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)

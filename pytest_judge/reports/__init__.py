@@ -1,0 +1,1 @@
+"""Reports: rendering only. Every number comes from `analysis`."""
