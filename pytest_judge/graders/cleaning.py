@@ -1,0 +1,62 @@
+"""The part of a reply that is addressed to the reader, in plain characters."""
+
+import functools
+import re
+import unicodedata
+
+_THOUGHT = r"(?:think|thinking|thought|reasoning|scratchpad|seed:think)"
+_THINKING_OPENS = re.compile(
+    rf"<{_THOUGHT}>|\[THINK\]|◁think▷|<\|begin_of_thought\|>|<\|channel\|>analysis", re.I
+)
+_THINKING_CLOSES = re.compile(
+    rf"</{_THOUGHT}>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>|<\|channel\|>final", re.I
+)
+_TURN_ENDS = re.compile(
+    r"<\|(?:im_end|eot_id|end|endoftext|end_of_text|end▁of▁sentence|return|user)\|>"
+    r"|<end_of_turn>|<eos>|</s>"
+)
+_CONTROL_TOKEN = re.compile(
+    r"(?:<\|(?:im_start|start|start_header_id)\|>|<start_of_turn>)(?:assistant|model)?"
+    r"|<\|[\w▁]{1,40}\|>|<(?:s|bos|pad)>|\x1b\[[\d;]{0,20}m"
+)
+_UNUSUAL = re.compile(r"[^\n\x20-\x7e]")
+_PLAIN = {
+    **dict.fromkeys("‘’‚‛", "'"),
+    **dict.fromkeys("“”„‟«»「」『』", '"'),
+    **dict.fromkeys("‐‑‒–−", "-"),
+    **dict.fromkeys("—―", " - "),
+    **dict.fromkeys("\r\v\f\x85\u2028\u2029", "\n"),
+    **{"\t": " ", "。": ". ", "、": ", ", "【": "[", "】": "]", "\ufe0f": ""},
+}
+
+
+def answer_text(reply: str) -> str:
+    """The reply without its thinking, control tokens, and typographic or invisible characters.
+
+    It is empty when the thinking never ended: a thought is not an answer.
+    """
+    *thoughts, text = _THINKING_CLOSES.split(plain_characters(reply))
+    if len(thoughts) == 1 and _is_stray_tag(thoughts[0], text):
+        text = thoughts[0]
+    text = _THINKING_OPENS.split(text, maxsplit=1)[0]
+    turns = (_CONTROL_TOKEN.sub(" ", turn).strip() for turn in _TURN_ENDS.split(text))
+    return next(filter(None, turns), "")
+
+
+def plain_characters(text: str) -> str:
+    return _UNUSUAL.sub(lambda found: _plain(found[0]), text.replace("\r\n", "\n"))
+
+
+@functools.lru_cache(maxsize=4096)
+def _plain(character: str) -> str:
+    # One character at a time, as normalising a whole run of accents takes quadratic time.
+    if character in _PLAIN:
+        return _PLAIN[character]
+    if unicodedata.category(character) in ("Cf", "Cc", "Cs") and character != "\x1b":
+        return ""
+    return unicodedata.normalize("NFKC", character)
+
+
+def _is_stray_tag(before: str, after: str) -> bool:
+    """A closing tag that trails a word or two has leaked; after more, it ends a thought."""
+    return not after.strip() and len(before.split()) <= 3 and not _THINKING_OPENS.search(before)
