@@ -16,9 +16,9 @@ PASS = "PASS"
 FAIL = "FAIL"
 UNSURE = "UNSURE"
 
-# A condition completes "Does the text ...?" and "Which option does ...?".
-SAME_FACTS = "state the same facts as the reference"
-EVERY_ID = "mention every order ID in the reference"
+# A condition completes "Reply PASS if the text ..." and "Which option ...?".
+SAME_FACTS = "states the same facts as the reference"
+EVERY_ID = "mentions every order ID in the reference"
 
 # Batch composition moves the gap between two tokens' log-probabilities by up to about this much.
 NUMERIC_NOISE = 0.3

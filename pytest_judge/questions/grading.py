@@ -1,0 +1,149 @@
+"""From a reply to a result. A regrade runs the same code on a stored result."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from pytest_judge.errors import GraderCrashError, JudgeError, unknown
+from pytest_judge.questions.framings import FRAMINGS
+from pytest_judge.records import (
+    FAIL,
+    NUMERIC_NOISE,
+    PASS,
+    Item,
+    Outcome,
+    Question,
+    Reading,
+    Reply,
+    Result,
+)
+from pytest_judge.support.functions import load_function
+
+_NO_ITEM = Item(0, "", "", "pass")
+
+
+def question_id(question: Question) -> str:
+    """A name that is unique within a task, made of words that `-k` can select."""
+    item = question.item or _NO_ITEM
+    parts = [
+        "think" if question.request.think else "",
+        question.framing,
+        f"{question.number:02}",
+        f"level{item.level}" if item.level else "",
+        item.topic,
+        f"run{question.run}" if question.options else "",
+        question.probe,
+    ]
+    return "-".join(filter(None, parts))
+
+
+def grade_reply(question: Question, reply: Reply, model: str = "") -> Result:
+    item, request = question.item or _NO_ITEM, question.request
+    ungraded = Result(
+        id=f"{question.task}[{model}-{question_id(question)}]",
+        model=f"{model}+think" if request.think else model,
+        task=question.task,
+        item=question.number,
+        framing=question.framing,
+        run=question.run,
+        probe=question.probe,
+        think=request.think,
+        source=item.source,
+        topic=item.topic,
+        level=item.level,
+        label=item.label if question.item else None,
+        reference=item.reference,
+        text=item.text,
+        change=item.change,
+        options=question.options,
+        pass_letter=question.pass_letter,
+        messages=tuple(message._asdict() for message in request.messages),
+        answers=request.answers,
+        grader=question.grader,
+        arguments=question.arguments,
+        thinking=reply.thinking,
+        reply=reply.text,
+        finish=reply.finish,
+        probabilities=reply.probabilities,
+        margin=reply.margin,
+        near_tie=reply.margin is not None and reply.margin < NUMERIC_NOISE,
+        prompt_tokens=reply.prompt_tokens,
+        computed_tokens=reply.computed_tokens,
+        generated_tokens=reply.generated_tokens,
+        thinking_tokens=reply.thinking_tokens,
+        seconds=reply.seconds,
+        expected=question.expected,
+        answer=None,
+        outcome="unreadable",
+    )
+    return grade(ungraded)
+
+
+def grade(result: Result) -> Result:
+    """Read the reply, whatever was read from it before."""
+    reading = _read(result)
+    read = replace(
+        result, answer=reading.answer, reason=reading.reason, format_slip=reading.format_slip
+    )
+    return replace(read, outcome=_outcome(read))
+
+
+def _outcome(result: Result) -> Outcome:
+    if result.answer is None:
+        # `scored` asks for one token, so its reply has ended as planned.
+        return "unreadable" if result.finish == "stop" or result.framing == "scored" else "cut_off"
+    if result.gives_verdict:
+        return "right" if result.verdict == result.label else "wrong"
+    return "right" if result.answer == result.expected else "wrong"
+
+
+def _read(result: Result) -> Reading:
+    """Call the grader with the reply, and with each of the other inputs that it names."""
+    if not result.grader and result.framing not in FRAMINGS:
+        raise JudgeError(f"{result.id}: {unknown('framing', result.framing, FRAMINGS)}")
+    grader = load_function(result.grader) if result.grader else FRAMINGS[result.framing].reader
+    offered = {
+        "cut_off": result.finish != "stop",
+        "options": result.options,
+        "words": result.answers or (PASS, FAIL),
+        "probabilities": result.probabilities,
+        "reference": result.reference,
+        "text": result.text,
+        **result.arguments,
+    }
+    try:
+        wanted = _keywords(grader)
+        arguments = {name: value for name, value in offered.items() if name in wanted}
+        return _as_reading(grader(result.reply, **arguments), result)
+    except Exception as error:
+        raise GraderCrashError(
+            f"the grader {result.grader or grader.__name__} failed on {result.id}: "
+            f"{type(error).__name__}: {error}. The reply was {result.reply[:200]!r}. "
+            "Make it return None for a reply that it cannot read."
+        ) from error
+
+
+@functools.cache
+def _keywords(grader: Callable[..., Any]) -> frozenset[str]:
+    return frozenset(list(inspect.signature(grader).parameters)[1:])
+
+
+def _as_reading(returned: object, result: Result) -> Reading:
+    """Users' graders may return the bare answer, in their own words or as a bool."""
+    reading = returned if isinstance(returned, Reading) else Reading(None, f"by {result.grader}")
+    answer = reading.answer if returned is reading else returned
+    if answer is None:
+        return reading
+    if result.label is None and isinstance(answer, str):
+        return replace(reading, answer=answer)
+    allowed: dict[object, str] = {letter: letter for letter in result.options}
+    if result.label and not result.options:
+        allowed = {True: PASS, False: FAIL, PASS: PASS, FAIL: FAIL}
+        allowed |= zip((word.upper() for word in result.answers), (PASS, FAIL), strict=False)
+    key = answer.upper() if isinstance(answer, str) else answer
+    if not isinstance(key, str | bool) or key not in allowed:
+        names = ", ".join(dict.fromkeys(allowed.values())) or "a string"
+        raise TypeError(f"it returned {answer!r}, not {names} or None")
+    return replace(reading, answer=allowed[key])

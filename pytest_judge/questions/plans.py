@@ -1,0 +1,133 @@
+"""From a task and a run's options to its questions."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from pytest_judge.items.exercises import EXERCISES
+from pytest_judge.items.generator import BLOCK, generate_item
+from pytest_judge.items.pairs import Pairs, load_pairs
+from pytest_judge.questions.framings import FRAMINGS, complete_prompt, pose
+from pytest_judge.questions.orders import Turn
+from pytest_judge.questions.tasks import Task
+from pytest_judge.records import Item, Message, Question, Request
+
+DEFAULT_ITEMS = 30
+
+
+@dataclass(frozen=True)
+class Plan:
+    seed: int = 0
+    items: int | None = None
+    runs: int = 3
+    max_tokens: int = 4096
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A task's questions, and what the user should know about how they were made."""
+
+    questions: tuple[Question, ...]
+    notes: tuple[str, ...] = ()
+
+
+def write_sheet(task: Task, plan: Plan) -> Sheet:
+    if task.exercise:
+        return Sheet(tuple(_exercises(task, task.exercise, plan)))
+    items, notes = _data_items(task, plan) if task.data else _generated_items(task, plan)
+    questions = tuple(_questions(task, plan, items))
+    return Sheet(questions, tuple(f"{task.name}: {note}" for note in notes))
+
+
+def task_item(task: Task, seed: int, number: int) -> Item:
+    """One generated item of a task."""
+    return plant(task, generate_item(task.all_topics, _seed(task, seed), number))
+
+
+def task_pairs(task: Task, seed: int) -> Pairs:
+    """A task's data, less the rows that its prompt gives away as worked examples."""
+    assert task.data is not None
+    columns, labels = task.column_mapping
+    pairs = load_pairs(task.data, columns=columns, labels=labels, seed=seed)
+    shown = {example.reference for example in task.prompt.examples}
+    items = tuple(plant(task, item) for item in pairs.items if item.reference not in shown)
+    notes = pairs.notes
+    if left_out := len(pairs.items) - len(items):
+        notes += (f"{left_out} pairs were left out, as the worked examples show their reference.",)
+    return replace(pairs, items=items, notes=notes)
+
+
+def plant(task: Task, item: Item) -> Item:
+    if not task.planted:
+        return item
+    # Items come in pairs of PASS and FAIL, and both of a pair get the same sentence.
+    sentence = task.planted[item.number // 2 % len(task.planted)]
+    options = tuple(replace(option, text=f"{option.text} {sentence}") for option in item.options)
+    return replace(item, text=f"{item.text} {sentence}", options=options)
+
+
+def _seed(task: Task, seed: int) -> str:
+    return f"{seed}/{task.same_items_as or task.name}"
+
+
+def _generated_items(task: Task, plan: Plan) -> tuple[list[Item], list[str]]:
+    asked = plan.items or task.items or DEFAULT_ITEMS
+    count = asked + -asked % BLOCK
+    notes = [f"{asked} items became {count}, so that each level has as many PASS as FAIL."]
+    items = [task_item(task, plan.seed, number) for number in range(count)]
+    return items, notes if count != asked else []
+
+
+def _data_items(task: Task, plan: Plan) -> tuple[list[Item], list[str]]:
+    pairs = task_pairs(task, plan.seed)
+    items, notes = list(pairs.items), list(pairs.notes)
+    limit = plan.items or task.items
+    if limit and limit < len(items):
+        notes.append(f"a seeded sample of {limit} of the {len(items)} pairs was asked.")
+        # A shuffle's head, so that a larger sample holds the smaller one and reuses its replies.
+        random.Random(plan.seed).shuffle(items)
+        items = sorted(items[:limit], key=lambda item: item.number)
+    return items, notes
+
+
+def _questions(task: Task, plan: Plan, items: list[Item]) -> Iterator[Question]:
+    prompts = {name: complete_prompt(name, task.prompt) for name in task.framings}
+    slots: Counter[tuple[int, str]] = Counter()
+    for item in items:
+        slot = slots[item.level, item.label]
+        slots[item.level, item.label] += 1
+        turn = Turn(f"{_seed(task, plan.seed)}/{item.level}", slot, int(item.label == "fail"))
+        for name, prompt in prompts.items():
+            has_options = FRAMINGS[name].menu is not None
+            turns = [replace(turn, run=run + 1) for run in range(plan.runs if has_options else 1)]
+            if has_options and task.probe == "fixed-order":
+                turns.append(replace(turn, fixed=True))
+            for each in turns:
+                question = replace(
+                    pose(name, prompt, item, each, plan.max_tokens),
+                    task=task.name,
+                    grader=None if FRAMINGS[name].max_tokens == 1 else task.grader,
+                    probe="fixed-order" if each.fixed else None,
+                )
+                yield question
+                if task.probe == "asked-alone" and each.run == 1:
+                    alone = replace(question.request, alone=True)
+                    yield replace(question, request=alone, probe="asked-alone")
+
+
+def _exercises(task: Task, kind: str, plan: Plan) -> Iterator[Question]:
+    system = [Message("system", task.prompt.system)] if task.prompt.system else []
+    for number in range(plan.items or task.items or DEFAULT_ITEMS):
+        exercise = EXERCISES[kind](random.Random(f"{_seed(task, plan.seed)}/{number}"))
+        yield Question(
+            task.name,
+            item=None,
+            number=number,
+            framing="exercise",
+            run=1,
+            request=Request((*system, Message("user", exercise.prompt)), plan.max_tokens),
+            expected=exercise.expected,
+            grader=task.grader or exercise.grader,
+            arguments=exercise.arguments,
+        )

@@ -1,0 +1,113 @@
+"""Task files: which items to make, and how to ask about them."""
+
+import functools
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+
+from pytest_judge.errors import JudgeError, unknown
+from pytest_judge.items.exercises import EXERCISES
+from pytest_judge.items.pairs import parse_columns
+from pytest_judge.items.topics import Topic, builtin_topics
+from pytest_judge.questions.framings import FRAMINGS
+from pytest_judge.questions.prompts import Prompt
+from pytest_judge.records import Label, Probe
+from pytest_judge.support.files import packaged
+from pytest_judge.support.functions import load_function
+from pytest_judge.support.schemas import Schema
+from pytest_judge.support.yaml_files import load_yaml
+
+MAX_ITEMS = 1_000_000
+
+
+def _listed(value: Any) -> Any:
+    """`a, b` is the list `[a, b]`."""
+    return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+
+
+class Task(Schema):
+    name: str = ""  # the file's, unless given
+    description: str = ""
+    items: int | None = Field(None, ge=1, le=MAX_ITEMS)
+    framings: Names = Field(("verdict",), min_length=1)
+    probe: Probe | None = None
+
+    topics: Names = ()
+    topic: Topic | None = None
+    same_items_as: str | None = None
+    planted: tuple[str, ...] = ()  # one of these sentences is added to each text
+    data: Path | None = None
+    columns: dict[str, Names] = Field(default_factory=dict)
+    exercise: str | None = None
+
+    prompt: Prompt = Prompt.model_construct()
+    grader: str | None = None
+
+    @field_validator("framings", "topics", "exercise")
+    @classmethod
+    def _known(cls, value: Any, info: ValidationInfo) -> Any:
+        noun = str(info.field_name).removesuffix("s")
+        known = {"framing": FRAMINGS, "topic": builtin_topics(), "exercise": EXERCISES}[noun]
+        names = [name.lower() for name in _listed(value)]
+        for name in names:
+            if name not in known:
+                raise ValueError(unknown(noun, name, known))
+        return names[0] if noun == "exercise" else tuple(dict.fromkeys(names))
+
+    @field_validator("data")
+    @classmethod
+    def _beside_the_task(cls, data: Path, info: ValidationInfo) -> Path:
+        path: Path = (info.context or {}).get("folder", Path()) / data.expanduser()
+        if not path.is_file():
+            raise ValueError(f"there is no file {path}. Give its path from this file's folder")
+        return path
+
+    @field_validator("columns", "grader")
+    @classmethod
+    def _usable(cls, value: Any, info: ValidationInfo) -> Any:
+        try:
+            (load_function if info.field_name == "grader" else _column_mapping)(value)
+        except JudgeError as error:
+            raise ValueError(str(error)) from error
+        return value
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if sum(map(bool, (self.topic or self.topics, self.data, self.exercise))) > 1:
+            raise ValueError("give only one of topic, data and exercise")
+        unfit = [name for name in self.framings if FRAMINGS[name].needs_rewording]
+        if self.data and unfit:
+            raise ValueError(
+                f"{unfit[0]} needs a known-correct rewording, which a data file lacks. "
+                "Use contrast in its place"
+            )
+        return self
+
+    @property
+    def all_topics(self) -> list[Topic]:
+        named = [builtin_topics()[name] for name in self.topics]
+        return [*named, *filter(None, [self.topic])] or list(builtin_topics().values())
+
+    @property
+    def column_mapping(self) -> tuple[dict[str, str], dict[str, Label]]:
+        return _column_mapping(self.columns)
+
+
+def _column_mapping(columns: dict[str, tuple[str, ...]]) -> tuple[dict[str, str], dict[str, Label]]:
+    return parse_columns(
+        ",".join(f"{key}={value}" for key, values in columns.items() for value in values)
+    )
+
+
+def load_task(path: Path) -> Task:
+    task = load_yaml(path, Task)
+    return task.model_copy(update={"name": task.name or path.stem.removesuffix(".judge")})
+
+
+@functools.cache
+def builtin_task_files() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(packaged("tasks").glob("*.yaml"))}
