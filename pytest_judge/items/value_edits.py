@@ -1,0 +1,176 @@
+"""Change one number, unit, date, time, weekday, ID or file name, and keep how it is written."""
+
+import random
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from pytest_judge.items.spans import (
+    MONTHS,
+    SMALL_NUMBERS,
+    WEEKDAYS,
+    Span,
+    find_spans,
+    group_named,
+    meanings,
+)
+from pytest_judge.items.units import MISTAKEN_FOR
+from pytest_judge.records import Change
+
+# "At least 5" does not rule out "at least 4", nor "about 200" "about 201".
+_HEDGE_BEFORE = re.compile(
+    r"(?:\b(?:about|above|almost|approx|approximately|around|below|between|c|ca|circa|"
+    r"estimated(?: at)?|exceed\w*|least|most|as \w+ as|nearly|over|roughly|some|than|under|"
+    r"up to|close to|upwards of|within|or)\b\.?|[~≈<>≤≥±]=?)\s*(?:the\s|an?\s)?$",
+    re.IGNORECASE,
+)
+_HEDGE_AFTER = re.compile(r"\+|-ish|\s(?:or\b|at (?:least|most)|and (?:over|above|up|under)\b)")
+_STEPS = (-3, -2, -1, 1, 2, 3)
+_TRIES = 4
+
+
+class _Edit(NamedTuple):
+    fact: str
+    kind: str
+    start: int
+    end: int
+    replacement: str
+
+
+def value_edits(
+    text: str, reference: str, rng: random.Random, avoiding: str = ""
+) -> Iterator[tuple[str, Change]]:
+    """Copies of `text`, each with a value of `reference` changed to one that no text states."""
+    spans = find_spans(text)
+    if not spans:
+        return
+    stated = spans if reference == text else find_spans(reference)
+    spelling = {meaning: span for span in stated for meaning in span.meanings}
+    hedged = meanings(span for span in stated if _is_hedged(span))
+    taken = meanings([*spans, *stated, *find_spans(avoiding)])
+    rng.shuffle(spans)
+    for span in spans * _TRIES:
+        source = next((spelling[each] for each in span.meanings if each in spelling), None)
+        if not source or _is_hedged(span) or not hedged.isdisjoint(span.meanings):
+            continue
+        if edit := _EDITORS[span.kind](span, rng):
+            after = text[span.start : edit.start] + edit.replacement + text[edit.end : span.end]
+            values = meanings(find_spans(after)[:1])
+            if values and taken.isdisjoint(values):
+                change = Change(edit.fact, edit.kind, reference[source.start : source.end], after)
+                yield text[: span.start] + after + text[span.end :], change
+
+
+def _is_hedged(span: Span) -> bool:
+    text = span.match.string
+    before = _HEDGE_BEFORE.search(text, max(span.start - 24, 0), span.start)
+    return bool(before or _HEDGE_AFTER.match(text, span.end))
+
+
+def _replace(span: Span, group: str | int, replacement: str, fact: str = "") -> _Edit:
+    return _Edit(fact or span.kind, "changed value", *span.match.span(group), replacement)
+
+
+def _near(value: int, low: int, high: int, rng: random.Random) -> int:
+    step = rng.choice(_STEPS)
+    return value + step if low <= value + step <= high else min(max(value - step, low), high)
+
+
+def _ordinal(number: int) -> str:
+    last = 0 if number % 100 in (11, 12, 13) else number % 10
+    return f"{number}{ {1: 'st', 2: 'nd', 3: 'rd'}.get(last, 'th') }"
+
+
+def _digit_changed(written: str, place: int, rng: random.Random) -> str:
+    digit = _near(int(written[place]), 1, 9, rng)
+    return f"{written[:place]}{digit}{written[place + 1 :]}"
+
+
+def _number(span: Span, rng: random.Random) -> _Edit | None:
+    match = span.match
+    count, unit = match["count"], "currency" if match["currency"] else "unit"
+    if match[unit] in MISTAKEN_FOR and count[-1].isdigit() and rng.random() < 0.3:
+        return _Edit("unit", "changed unit", *match.span(unit), MISTAKEN_FOR[match[unit]])
+    fact = "amount" if match[unit] else "number"
+    if count.lower() in SMALL_NUMBERS[2:]:
+        word = SMALL_NUMBERS[_near(SMALL_NUMBERS.index(count.lower()), 2, 19, rng)]
+        return _replace(span, "count", word.capitalize() if count.istitle() else word, fact)
+    if not count[-1].isdigit():
+        return None
+    if match["ordinal"] and count.isdigit():
+        other = _ordinal(_near(int(count), 1, 10**18, rng))
+        return _Edit(fact, "changed value", match.start("count"), match.end("ordinal"), other)
+    if re.fullmatch(r"(?:1\d|20)\d\d", count) and not match[unit]:
+        return _replace(span, "count", str(int(count) + rng.choice(_STEPS)))  # likely a year
+    # One of the first two digits that count, so that the change cannot pass for rounding.
+    significant = re.search(r"[1-9]\d?|0$", count) or re.search(r"\d", count)
+    assert significant
+    changed = _digit_changed(count, rng.randrange(*significant.span()), rng)
+    # 1 takes a singular noun, which is not ours to change.
+    return (
+        None if "1" in (count, changed) and match[unit] else _replace(span, "count", changed, fact)
+    )
+
+
+def _year(span: Span, rng: random.Random) -> _Edit:
+    year = int(span.match.string[span.start : span.end]) + rng.choice(_STEPS)
+    return _Edit("date", "changed year", span.start, span.end, str(year))
+
+
+def _date(span: Span, rng: random.Random) -> _Edit | None:
+    match = span.match
+    if day := group_named(match, "day"):
+        digits = match[day].rstrip("stndrh")
+        other = _near(int(digits), 1, max(int(digits), 28), rng)
+        width = 2 if digits[0] == "0" or match["iso_date"] else 1
+        return _replace(span, day, f"{other:0{width}}" if digits == match[day] else _ordinal(other))
+    if (month := group_named(match, "month")) and match[month] in MONTHS:
+        return _replace(span, month, MONTHS[_near(MONTHS.index(match[month]), 0, 11, rng)])
+    return None  # 03/04/2024: only its year is certain
+
+
+def _time(span: Span, rng: random.Random) -> _Edit | None:
+    if not (hour := span.match["hour"]):
+        return None
+    on_24_hours = span.match["colon"] and not span.match["half"] and len(hour) == 2
+    other = _near(int(hour), *((0, 23) if on_24_hours else (1, 11)), rng)
+    return _replace(span, "hour", f"{other:0{2 if on_24_hours or hour[0] == '0' else 1}}")
+
+
+def _weekday(span: Span, rng: random.Random) -> _Edit | None:
+    # "Sat" and "Mon" are also a verb and a name.
+    return _replace(span, 0, rng.choice(WEEKDAYS)) if span.match[0] in WEEKDAYS else None
+
+
+def _id(span: Span, rng: random.Random) -> _Edit | None:
+    written = span.match[0]
+    if written.endswith("0s"):  # a decade
+        return None
+    place = rng.choice([digit.start() for digit in re.finditer(r"\d", written)])
+    pair = written[place : place + 2]
+    if pair.isdecimal() and pair != pair[::-1]:
+        start = span.start + place
+        return _Edit("ID", "transposed digits", start, start + 2, pair[::-1])
+    return _replace(span, 0, _digit_changed(written, place, rng))
+
+
+def _file_name(span: Span, rng: random.Random) -> _Edit:
+    stem, dot, extension = span.match[0].rpartition(".")
+    if stem[-1].isdecimal():
+        stem = _digit_changed(stem, len(stem) - 1, rng)
+    elif rng.random() < 0.3:
+        stem += rng.choice(("_old", "_new", "_v2"))
+    else:
+        stem = stem[:-1] if stem.endswith("s") else stem + "s"
+    return _replace(span, 0, stem + dot + extension)
+
+
+_EDITORS: dict[str, Callable[[Span, random.Random], _Edit | None]] = {
+    "number": _number,
+    "year": _year,
+    "date": _date,
+    "time": _time,
+    "weekday": _weekday,
+    "ID": _id,
+    "file name": _file_name,
+}
