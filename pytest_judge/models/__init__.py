@@ -1,0 +1,1 @@
+"""Models: what a name stands for, and how its file is obtained."""
