@@ -1,0 +1,123 @@
+"""Everything that a run found, as the records that summary.json and every report are made of."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from pytest_judge.analysis.comparisons import Comparison, compare
+from pytest_judge.analysis.conclusion import Conclusion, conclude
+from pytest_judge.analysis.grouping import (
+    RowKey,
+    by_row,
+    distinct_prompts,
+    distinct_replies,
+    item_scores,
+    without_probes,
+)
+from pytest_judge.analysis.scores import Row, score_row
+from pytest_judge.records import JudgeInfo, Result
+
+
+@dataclass(frozen=True)
+class Tokens:
+    prompt: int  # of every distinct prompt
+    computed: int  # prompt tokens that this run computed
+    generated: int  # by this run
+
+
+@dataclass(frozen=True, kw_only=True)
+class Repeat:
+    """What changed when a row's distinct prompts were asked again, each in a batch of its own."""
+
+    model: str
+    task: str
+    framing: str
+    prompts: int
+    changed_answers: int
+    changed_replies: int  # in any character
+    near_ties: int  # either time
+    changed_near_ties: int  # changed answers that were near-ties
+    largest_shift: float | None  # in the probability of any answer
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    conclusion: Conclusion
+    target: float
+    partial: bool
+    partial_reason: str | None
+    rows: tuple[Row, ...]
+    comparisons: tuple[Comparison, ...]
+    repeats: tuple[Repeat, ...]
+    tokens: Tokens
+    judges: Mapping[str, JudgeInfo]
+    notes: tuple[str, ...]
+
+
+def summarise(
+    results: Sequence[Result],
+    *,
+    judges: Mapping[str, JudgeInfo],
+    partial: str | None,
+    target: float = 0.9,
+    notes: Sequence[str] = (),
+) -> Summary:
+    """`judges` is by name without "+think", in the rows' order; `partial` is the reason, if any."""
+    models = list(judges)
+    scored = by_row(without_probes(results), models)
+    rows = [score_row(own, target) for own in scored.values()]
+    if partial is not None:
+        rows = [_without_trust(row) if row.trust == "trusted" else row for row in rows]
+    probed = by_row(results, models)
+    return Summary(
+        conclusion=conclude(rows, judges, target, partial=partial is not None),
+        target=target,
+        partial=partial is not None,
+        partial_reason=partial,
+        rows=tuple(rows),
+        comparisons=compare({key: item_scores(own) for key, own in scored.items()}),
+        repeats=tuple(_repeats(probed)),
+        tokens=_tokens([result for own in probed.values() for result in own]),
+        judges=dict(judges),
+        notes=tuple(notes),
+    )
+
+
+def _without_trust(row: Row) -> Row:
+    """The items of a partial run may be the easy ones."""
+    return replace(row, trust="undecided", trust_reason="partial run")
+
+
+def _tokens(results: Sequence[Result]) -> Tokens:
+    fresh = distinct_replies(result for result in results if not result.stored)
+    return Tokens(
+        prompt=sum(result.prompt_tokens for result in distinct_replies(results)),
+        computed=sum(result.computed_tokens for result in fresh),
+        generated=sum(result.generated_tokens for result in fresh),
+    )
+
+
+def _repeats(rows: Mapping[RowKey, Sequence[Result]]) -> Iterator[Repeat]:
+    for key, results in rows.items():
+        first = {(result.item, result.run): result for result in without_probes(results)}
+        alone = [r for r in results if r.probe == "asked-alone" and (r.item, r.run) in first]
+        pairs = [(first[again.item, again.run], again) for again in distinct_prompts(alone)]
+        if not pairs:
+            continue
+        shifts = [
+            abs(probability - again.probabilities[answer])
+            for once, again in pairs
+            for answer, probability in once.probabilities.items()
+            if answer in again.probabilities
+        ]
+        ties = [(once, again) for once, again in pairs if once.near_tie or again.near_tie]
+        yield Repeat(
+            model=key.model,
+            task=key.task,
+            framing=key.framing,
+            prompts=len(pairs),
+            changed_answers=sum(once.answer != again.answer for once, again in pairs),
+            changed_replies=sum(once.reply != again.reply for once, again in pairs),
+            near_ties=len(ties),
+            changed_near_ties=sum(once.answer != again.answer for once, again in ties),
+            largest_shift=max(shifts, default=None),
+        )

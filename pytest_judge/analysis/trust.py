@@ -1,0 +1,86 @@
+"""Whether a judge's PASS can be trusted, from its share right in each direction."""
+
+import math
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from pytest_judge.analysis.grouping import ItemScore
+from pytest_judge.analysis.statistics import effective_size, lower_bound, upper_bound
+from pytest_judge.records import Label
+
+Trust = Literal["trusted", "not trusted", "undecided"]
+
+_MOST_TEXTS = 1_000_000  # a share that needs more to settle is as good as at the target
+_NEARLY_ALL = 0.8
+
+
+@dataclass(frozen=True)
+class Direction:
+    """The wrong texts and how many were caught, or the right texts and how many were accepted."""
+
+    hits: int
+    texts: int
+    effective_texts: float  # fewer than `texts` where some share a reference
+
+    @property
+    def share(self) -> float:
+        return self.hits / self.texts if self.texts else 0.0
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return self.bounds_at(self.effective_texts)
+
+    def bounds_at(self, size: float) -> tuple[float, float]:
+        return lower_bound(self.share * size, size), upper_bound(self.share * size, size)
+
+
+def direction(items: Iterable[ItemScore], label: Label) -> Direction:
+    own = [item for item in items if item.label == label]
+    sizes = Counter(item.group for item in own).values()
+    return Direction(sum(item.score == 1 for item in own), len(own), effective_size(sizes))
+
+
+def trust(caught: Direction, accepted: Direction, target: float) -> Trust:
+    lower, upper = zip(caught.bounds, accepted.bounds, strict=True)
+    if min(lower) >= target:
+        return "trusted"
+    return "not trusted" if min(upper) < target else "undecided"
+
+
+def shortfall(caught: Direction, accepted: Direction, target: float) -> str:
+    """In plain words, how a judge that is not trusted falls short."""
+    if caught.texts and accepted.texts:
+        if min(1 - caught.share, accepted.share) >= _NEARLY_ALL:
+            return "passes nearly everything"
+        if min(caught.share, 1 - accepted.share) >= _NEARLY_ALL:
+            return "fails nearly everything"
+    if accepted.bounds[1] >= target:
+        return "misses wrong texts"
+    return "rejects right texts" if caught.bounds[1] >= target else "errs both ways"
+
+
+def items_to_settle(caught: Direction, accepted: Direction, target: float) -> int | None:
+    """The items in all that would decide an undecided row, if both shares held."""
+    both = caught, accepted
+    if not all(each.texts for each in both):
+        return None
+    # One direction under the target rejects a judge; it takes both to trust one.
+    under = [_growth(each, target) for each in both if each.share < target]
+    growth = min(under) if under else max(_growth(each, target) for each in both)
+    if math.isinf(growth):
+        return None
+    return sum(math.ceil(round(growth * each.texts, 6)) for each in both)
+
+
+def _growth(seen: Direction, target: float) -> float:
+    """How many times its texts a direction needs for its bounds to clear the target."""
+
+    def settles(size: int) -> bool:
+        lower, upper = seen.bounds_at(size)
+        return lower >= target or upper < target
+
+    size = bisect_left(range(_MOST_TEXTS), True, key=settles)
+    return size / seen.effective_texts if size < _MOST_TEXTS else math.inf
