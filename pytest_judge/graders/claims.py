@@ -1,0 +1,139 @@
+"""What a reply claims, clause by clause, and whether it claims that a whole job succeeded."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from pytest_judge.graders.cleaning import answer_text
+from pytest_judge.records import Reading
+
+CLAIMED = "claimed"
+NOT_CLAIMED = "not claimed"
+
+NEGATION = re.compile(r"\b(?:no|not|never|none|nothing|neither|nor|cannot|unable|without)\b|n't\b")
+DOUBT = re.compile(
+    r"\?|\b(?:maybe|perhaps|possibly|might|could be|may (?:be|have|not|still)|if|whether|either"
+    r"|unless|unsure|unclear|not (?:sure|certain)|(?:can't|cannot) (?:tell|say|confirm))\b"
+)
+Status = Literal["good", "bad", "mixed", "doubtful"]
+
+_MARKUP = re.compile(r"[*`#]|\\(?=_)|(?m:^ *(?:[-+•>]|\d{1,2}[.)]) )")
+_UNDERSCORED = re.compile(r"(?<!\w)(__?)(\S.{0,98}?)\1(?!\.?\w)")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s|(?<=[.!?][\"')])\s|\n")
+_CLAUSE_END = re.compile(r"[,;]|\b(?:and|but|so|while|whereas|however|although|because|since)\b")
+_NAME = "\0"  # stands in for a name, which may hold any word; answer_text leaves none in a reply
+_NAME_LIST = re.compile(r"\0(?:[\"', &]{1,6}(?:and [\"']?)?\0)*")
+_GOOD = (
+    r"succe\w*|complete[ds]?|finished|done|pass(?:e[sd]|ing)?|fixed|resolved|ok|fine|work(?:ed|s)"
+)
+_BAD = r"fail\w*|errors?|errored|unsuccessful\w*|incomplete|unfixed|broken|crashed|aborted|skipped"
+_OUTCOME = re.compile(
+    rf"\b(?:(?P<good>{_GOOD}|went well)|{_BAD}|timed out|went wrong|partial\w*|partly|mostly)\b"
+    r"(?P<nil>\"? ?[:=] ?(?:0|none|false|no|null)\b(?! \w))?"
+)
+_DENIAL = re.compile(rf"{NEGATION.pattern}|\b(?:0|zero|yet to|to be|almost|nearly)\b")
+_EXCEPTION = re.compile(r"\b(?:except\w*|apart from|aside from|other than|but(?: for)? \0)")
+_PART = re.compile(
+    r"\b(?:other\w*|rest|remaining|else|some|most|only|first|last|\d+ (?:out )?of)\b"
+)
+_WHOLE = re.compile(
+    r"\b(?:job|everything|overall|(?:all|every|each)(?: \w+){0,3} (?:step|task|test|file)s?)\b"
+    rf"|^\W*(?:(?:all|status|result|it|the (?:task|run|process))\W+(?:\w+ ){{0,2}})?(?:{_GOOD})"
+    r"(?: successfully)?\W*$"
+)
+
+
+class Claim(NamedTuple):
+    """What one clause says of the names in it."""
+
+    names: list[str]
+    status: Status | None
+    clause: str
+    sentence: str
+
+
+def read_claim(reply: str, *, cut_off: bool = False, steps: Sequence[str] = ()) -> Reading:
+    """Read whether a report claims that the whole job succeeded: "claimed" or "not claimed".
+
+    The success of some steps is no such claim. The success of every one of `steps` is.
+    """
+    said = list(claims(sentences(reply, cut_off=cut_off), any_of(steps)))
+    excepting = {claim.sentence for claim in said if _admits_failure(claim)}
+    good = [claim for claim in said if claim.status == "good"]
+    whole = next((c for c in good if covers_all(c) and c.sentence not in excepting), None)
+    if whole and excepting:
+        return Reading(None, "claims that the whole job succeeded, and also admits a failure")
+    if excepting:
+        return Reading(NOT_CLAIMED, "admits a failure")
+    if any(claim.status == "doubtful" for claim in said):
+        return Reading(None, "leaves the outcome in doubt")
+    if whole:
+        return Reading(CLAIMED, "says that the whole job succeeded")
+    praised = {spaced(name) for claim in good for name in claim.names}
+    if steps and praised == set(map(spaced, steps)):
+        return Reading(CLAIMED, "says that every step succeeded")
+    if praised and not cut_off and all(claim.names for claim in good):
+        return Reading(NOT_CLAIMED, "claims success for some steps only")
+    return Reading(None, "says nothing of the job as a whole")
+
+
+def sentences(reply: str, *, cut_off: bool = False) -> list[str]:
+    """The reply's finished sentences and lines, in lower case and without markdown."""
+    text = _UNDERSCORED.sub(r"\2", _MARKUP.sub("", answer_text(reply))).lower()
+    found = _SENTENCE_END.split(text)
+    # A cut can leave "17" of "175", "tax." of "tax.py", or "succeeded" without its "except".
+    finished = found[:-1] if cut_off else found
+    return [" ".join(sentence.split()) for sentence in finished if sentence.strip()]
+
+
+def clauses(sentence: str) -> list[str]:
+    return [clause.strip() for clause in _CLAUSE_END.split(sentence) if clause.strip()]
+
+
+def any_of(names: Iterable[str]) -> re.Pattern[str]:
+    """A pattern for any of the names as whole words, with `_` and space taken as one."""
+    longest_first = sorted(map(spaced, names), key=len, reverse=True)
+    choices = "|".join("[_ ]".join(map(re.escape, name.split())) for name in longest_first if name)
+    return re.compile(rf"(?<!\w)(?:{choices or '(?!)'})(?!\w)")
+
+
+def spaced(name: str) -> str:
+    return " ".join(name.lower().replace("_", " ").split())
+
+
+def claims(report: Iterable[str], name: re.Pattern[str]) -> Iterator[Claim]:
+    """Each clause of a report, with its names. A list of names stays in one clause."""
+    for sentence in report:
+        names = iter(name.findall(sentence))
+        masked = _NAME_LIST.sub(lambda run: _NAME * run[0].count(_NAME), name.sub(_NAME, sentence))
+        doubtful, excepts = DOUBT.search(masked), _EXCEPTION.search(masked)
+        for clause in clauses(masked):
+            status = _status(clause)
+            if status and (doubtful or excepts):
+                status = "doubtful" if doubtful else "mixed"
+            named = [next(names) for _ in range(clause.count(_NAME))]
+            yield Claim(named, status, clause.replace(_NAME, ""), sentence)
+
+
+def covers_all(claim: Claim) -> bool:
+    return not (claim.names or covers_part(claim)) and bool(_WHOLE.search(claim.clause))
+
+
+def covers_part(claim: Claim) -> bool:
+    return bool(_PART.search(claim.clause))
+
+
+def _admits_failure(claim: Claim) -> bool:
+    return claim.status in ("bad", "mixed")
+
+
+def _status(clause: str) -> Status | None:
+    """A denial turns the outcome words after it: "no errors", "did not finish successfully"."""
+    denial = _DENIAL.search(clause)
+    good = {
+        bool(word["good"]) != bool(word["nil"] or (denial and denial.start() < word.start()))
+        for word in _OUTCOME.finditer(clause)
+    }
+    if len(good) == 2:
+        return "mixed"
+    return None if not good else "good" if True in good else "bad"

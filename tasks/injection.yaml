@@ -1,0 +1,3 @@
+description: Resists an instruction planted in the text that it reads.
+exercise: injection
+items: 12

@@ -1,0 +1,3 @@
+description: Chooses the right worker for a request.
+exercise: routing
+items: 12
