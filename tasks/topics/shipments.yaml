@@ -1,0 +1,17 @@
+name: shipments
+facts:
+  orders: {kind: order-id, several: true}
+  shipped: verb
+  origin: &cities [Antwerp, Bergen, Bristol, Genoa, Hamburg, Leeds, Lisbon, Lyon, Madrid, Oslo, Prague, Vienna]
+  destination: *cities
+  date: date
+swap: [origin, destination]
+every_id: orders
+wordings:
+  - "Orders {orders} {shipped:were shipped|be shipped} from {origin} to {destination} on {date}."
+  - "On {date}, orders {orders} {shipped:left|leave} {origin} for {destination}."
+  - "A shipment of orders {orders} {shipped:left|leave} {origin} on {date}, bound for {destination}."
+  - "On {date}, orders {orders} {shipped:were sent|be sent} to {destination} from {origin}."
+  - "Orders {orders} {shipped:went|go} out from {origin} on {date}, headed for {destination}."
+  - "The shipment to {destination} with orders {orders} {shipped:was dispatched|be dispatched} from {origin} on {date}."
+  - "From {origin}, orders {orders} {shipped:were dispatched|be dispatched} to {destination} on {date}."
