@@ -2,9 +2,12 @@
 
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 
 from pytest_judge.errors import JudgeError
+
+# One legacy code page only: a short file holds too little to tell several apart.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def read_bytes(path: Path, *, max_megabytes: int) -> bytes:
@@ -20,7 +23,14 @@ def read_bytes(path: Path, *, max_megabytes: int) -> bytes:
 
 
 def read_text(path: Path, *, max_megabytes: int) -> str:
-    match = charset_normalizer.from_bytes(read_bytes(path, max_megabytes=max_megabytes)).best()
-    if match is None:
-        raise JudgeError(f"{path} is not a text file. Save it as UTF-8.")
-    return str(match)
+    return decode(path, read_bytes(path, max_megabytes=max_megabytes))
+
+
+def decode(path: Path, content: bytes) -> str:
+    found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)
+    try:
+        return content.decode(found["encoding"] or "utf-8")
+    except UnicodeDecodeError as error:
+        raise JudgeError(
+            f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8."
+        ) from error
