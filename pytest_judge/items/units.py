@@ -64,4 +64,4 @@ def _sizes() -> dict[str, list[tuple[Decimal, str]]]:
 SIZES = _sizes()
 CURRENCIES = ("US$", "$", "€", "£", "¥", "USD", "EUR", "GBP", "JPY")
 _PAIRS = [pair.split("/") for pair in _CONFUSIONS.split(", ")]
-MISTAKEN_FOR = {b: a for a, b in _PAIRS} | {a: b for a, b in _PAIRS}
+MISTAKEN_FOR = {second: first for first, second in _PAIRS} | dict(_PAIRS)

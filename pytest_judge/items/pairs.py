@@ -1,0 +1,118 @@
+"""A user's own pairs as items: as labelled, or taken as good and given wrong twins."""
+
+import random
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pytest_judge.errors import JudgeError, unknown
+from pytest_judge.items.columns import PLAIN_LABELS, LabelledRow, labelled_rows, listing
+from pytest_judge.items.mutations import mutate
+from pytest_judge.items.tables import Table, read_table
+from pytest_judge.records import Item, Label
+
+# The wrong text made from row 12 is item 1000012. No file may have that many rows.
+MUTATED_OFFSET = 1_000_000
+
+_ROLES = ("reference", "text", "label")
+
+
+@dataclass(frozen=True)
+class Pairs:
+    items: tuple[Item, ...]
+    notes: tuple[str, ...]  # one-line sentences for the terminal summary
+    sha256: str  # of the file
+
+
+def parse_columns(option: str) -> tuple[dict[str, str], dict[str, Label]]:
+    """Read `reference=a,text=b,label=c,pass=SUPPORTS,fail=REFUTES` as columns and labels."""
+    columns: dict[str, str] = {}
+    labels: dict[str, Label] = {}
+    for part in filter(str.strip, option.split(",")):
+        key, equals, value = (each.strip() for each in part.partition("="))
+        if not equals or not (value or key == "label"):
+            raise JudgeError(
+                f"--judge-columns: cannot read {part.strip()!r}. Write it as "
+                "reference=COLUMN,text=COLUMN,label=COLUMN."
+            )
+        if key in _ROLES:
+            if columns.setdefault(key, value) != value:
+                raise JudgeError(f"--judge-columns: {key} is given twice. Keep one.")
+        elif key not in PLAIN_LABELS:
+            raise JudgeError(f"--judge-columns: {unknown('key', key, [*_ROLES, *PLAIN_LABELS])}")
+        elif labels.setdefault(value, PLAIN_LABELS[key]) != key:
+            raise JudgeError(f"--judge-columns: {value!r} is both pass and fail. Keep one.")
+    return columns, labels
+
+
+def load_pairs(
+    path: Path, *, columns: Mapping[str, str], labels: Mapping[str, Label], seed: int
+) -> Pairs:
+    """Items in file order, each numbered by its row, line or record."""
+    table = read_table(path, [columns.get(role, role) for role in ("reference", "text")])
+    rows = _distinct(table, labelled_rows(table, columns, labels))
+    if any(row.label == "fail" for row in rows):
+        items = [Item(*row, source="labelled") for row in rows]
+        notes = [_balance(rows)]
+    else:
+        items = list(_with_wrong_twins(rows, seed))
+        notes = _mutation_notes(len(rows), len(items) - len(rows))
+    if dropped := len(table.rows) - len(rows):
+        notes.append(f"Dropped {_count(dropped, 'duplicate row')}.")
+    if shared := [n for n in Counter(row.reference for row in rows).values() if n > 1]:
+        notes.append(
+            f"{sum(shared):,} pairs share {_count(len(shared), 'reference')}, so they are not "
+            "independent."
+        )
+    return Pairs(tuple(items), (*notes, *table.notes), table.sha256)
+
+
+def _distinct(table: Table, rows: Iterable[LabelledRow]) -> list[LabelledRow]:
+    first_seen: dict[tuple[str, str], LabelledRow] = {}
+    conflicts = []
+    for row in rows:
+        first = first_seen.setdefault((row.reference, row.text), row)
+        if first.label != row.label:
+            conflicts.append(f"{table.unit}s {first.number} and {row.number}")
+    if conflicts:
+        raise JudgeError(
+            f"{table.path}: the same pair is labelled both pass and fail in "
+            f"{listing(conflicts)}. Keep one label for each pair."
+        )
+    return list(first_seen.values())
+
+
+def _with_wrong_twins(rows: Sequence[LabelledRow], seed: int) -> Iterator[Item]:
+    seen = {(row.reference, row.text) for row in rows}
+    for number, reference, text, _ in rows:
+        yield Item(number, reference, text, "pass", "mutated")
+        # Seeded by the pair, so that adding or sorting rows keeps the stored replies useful.
+        mutation = mutate(text, reference, random.Random(f"{seed}\n{reference}\n{text}"))
+        if mutation and (reference, mutation[0]) not in seen:
+            wrong, change = mutation
+            seen.add((reference, wrong))
+            yield Item(number + MUTATED_OFFSET, reference, wrong, "fail", "mutated", change=change)
+
+
+def _balance(rows: Sequence[LabelledRow]) -> str:
+    wrong = sum(row.label == "fail" for row in rows)
+    right = len(rows) - wrong
+    remark = ", unbalanced" if min(right, wrong) < 0.4 * len(rows) else ""
+    if not right:
+        remark = ", so nothing shows how often right texts are accepted"
+    return f"{_count(len(rows), 'labelled pair')}: {right:,} pass and {wrong:,} fail{remark}."
+
+
+def _mutation_notes(good: int, wrong: int) -> list[str]:
+    notes = [
+        f"{_count(good, 'pair')} taken as good, and {_count(wrong, 'wrong text')} made by "
+        "changing one fact."
+    ]
+    if wrong < good:
+        notes.append(f"{_count(good - wrong, 'row')} gave nothing to change.")
+    return notes
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
