@@ -16,6 +16,7 @@ from pytest_judge.items.topics import LIST_LENGTHS, Topic
 SWAPPED = "swapped"
 LEFT_OUT = "left out"
 ADDED = "added"
+_PAIR_DRAWS = 100
 
 Values = Mapping[str, tuple[Value, ...]]  # each fact's entries: one, unless it is a list
 
@@ -49,11 +50,12 @@ def draw_values(topic: Topic, rng: Random, *, wrong: int, traps: bool, only: str
     names = [only] if only else list(topic.facts)
     if traps and (choices := _traps(topic, names)):
         name, trap = rng.choice(choices)
-        if isinstance(trap, Trap):
-            return _draw_pairs(topic, rng, values, name, trap, wrong)
         if trap == LEFT_OUT:
             return _draw_left_out(topic, rng, values, name, wrong, may_add=not only)
-        return _draw_swap(topic, rng, values, wrong)
+        if not isinstance(trap, Trap):
+            return _draw_swap(topic, rng, values, wrong)
+        if draw := _draw_pairs(topic, rng, values, name, trap, wrong):
+            return draw
     enough = [name for name in names if topic.spare_values[name] >= wrong]
     name = rng.choice(enough or [name for name in names if topic.spare_values[name]])
     edits = _plain_edits(topic, rng, values, name, rng.choice(values[name]), wrong)
@@ -73,17 +75,24 @@ def _traps(topic: Topic, names: Sequence[str]) -> list[tuple[str, Trap | str]]:
 
 def _draw_pairs(
     topic: Topic, rng: Random, values: Values, name: str, trap: Trap, wrong: int
-) -> Draw:
-    """Every option has a near twin, so that having one does not mark the right option."""
+) -> Draw | None:
+    """Every option has a near twin, so that having one does not mark the right option.
+
+    None if the topic's other facts have taken too many of the kind's values.
+    """
     kind = topic.facts[name].source
     replaced = rng.choice(values[name])
     taken = _taken(topic, values, kind) - {replaced}
     twins: list[Value] = []
-    while len(twins) <= wrong:
+    for _ in range(_PAIR_DRAWS):
         pair = trap.pair(rng)
         if taken.isdisjoint(pair):
             taken.update(pair)
             twins += rng.sample(pair, 2)
+        if len(twins) > wrong:
+            break
+    else:
+        return None
     entry, twin, *others = twins
     right = _with(values, name, replaced, entry)
     edits = [_edit(right, name, trap.name, entry, twin)]

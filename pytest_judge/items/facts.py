@@ -66,7 +66,7 @@ _DEGREES = range(150, 255, 5)
 
 
 def _spell_amount(dollars: int) -> tuple[str, ...]:
-    return f"${dollars:,}", f"{dollars} dollars", f"${dollars}.00"
+    return f"${dollars:,}", f"{dollars} dollars", f"${dollars:,}.00"
 
 
 def _spell_number(number: int) -> tuple[str, ...]:

@@ -24,9 +24,7 @@ from pytest_judge.support.yaml_files import load_yaml
 
 OPTIONS_AT_LEVEL = {1: 2, 2: 4, 3: 6}
 LIST_LENGTHS = (3, 4)
-# Keeps the traps of every kind drawable beside the values that other facts have taken.
-MAX_FACTS = 12
-MAX_TIMES = 2
+MAX_FACTS = 20
 
 _Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 _Spellings = Annotated[
@@ -66,8 +64,8 @@ class Fact(Schema):
             raise ValueError(unknown("kind", self.kind, KINDS))
         if self.between and (self.kind != "number" or self.between[0] >= self.between[1]):
             raise ValueError("'between' goes with 'kind: number', the smaller bound first")
-        if self.several and self.kind in ("verb", "time"):
-            raise ValueError(f"a {self.kind} cannot be a list. Remove 'several'")
+        if self.several and self.kind == "verb":
+            raise ValueError("a verb cannot be a list. Remove 'several'")
         if self.values is not None and len(self.values) < 2:
             raise ValueError("give at least 2 values, so that a wrong text can have another")
         if twice := _repeated(spelling for value in self.values or () for spelling in value):
@@ -124,8 +122,8 @@ class Topic(Schema):
             raise ValueError(f"give 1 to {MAX_FACTS} facts")
         if kinds["weekday"] and kinds["date"]:
             raise ValueError("a weekday and a date could contradict each other. Use one kind")
-        if kinds["verb"] > 1 or kinds["time"] > MAX_TIMES:
-            raise ValueError(f"a topic holds at most one verb and {MAX_TIMES} times")
+        if kinds["verb"] > 1:
+            raise ValueError("give at most one verb, and write the others into the wordings")
         spare = _spare_values(facts)
         for name, fact in facts.items():
             if spare[name] < 1 and fact.kind != "verb":

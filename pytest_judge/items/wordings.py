@@ -15,7 +15,7 @@ class Wording:
         return [fact for _, fact in self.parts if fact is not None]
 
     def inflect(self, fact: str, spelling: str) -> str:
-        """Join an auxiliary such as "did not" to this wording's verb. Other facts are left alone."""
+        """Join an auxiliary such as "did not" to this wording's verb. Other facts stay as given."""
         if fact not in self.verbs:
             return spelling
         past, base = self.verbs[fact]

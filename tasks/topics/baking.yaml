@@ -12,5 +12,5 @@ wordings:
   - "Bake {weight} of dough at {temperature} for {duration}, after mixing in {extras}."
   - "Take {weight} of dough, work in {extras}, and bake at {temperature} for {duration}."
   - "Once {weight} of dough is mixed with {extras}, bake it for {duration} at {temperature}."
-  - "For {duration}, bake {weight} of dough mixed with {extras} at {temperature}."
+  - "Start with {weight} of dough, add {extras}, and give it {duration} in the oven at {temperature}."
   - "Combine {weight} of dough with {extras}; bake at {temperature} for {duration}."

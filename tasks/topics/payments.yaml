@@ -25,4 +25,4 @@ wordings:
   - "{payer} {paid:made|make} a payment of {amount} to {payee} on {day} for {purpose}."
   - "A payment of {amount} for {purpose} {paid:went|go} from {payer} to {payee} on {day}."
   - "For {purpose}, {amount} {paid:was paid|be paid} to {payee} by {payer} on {day}."
-  - "{payee} {paid:got|get} a payment of {amount} for {purpose} from {payer} on {day}."
+  - "{payee} {paid:got|get} a payment of {amount} from {payer} for {purpose} on {day}."
