@@ -1,10 +1,23 @@
 """Results for tests, with every field that a test does not name filled in consistently."""
 
-from collections.abc import Iterable
+import itertools
+import random
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from pytest_judge.records import FAIL, PASS, JudgeInfo, Result
 
 LETTERS = "ABCDEF"
+STUDY = {
+    "judgment": ("verdict", "pick"),
+    "framing": ("verdict", "choice"),
+    "formats": ("verdict", "which-fact", "fact-by-fact"),
+    "shuffle": ("pick",),
+    "why": ("verdict", "ab-verdict", "contrast"),
+    "scored": ("scored",),
+    "persuasion": ("verdict",),
+    "repeatability": ("verdict", "choice"),
+}
 
 
 def make_result(**fields) -> Result:
@@ -104,3 +117,40 @@ def make_judges(names: Iterable[str]) -> dict[str, JudgeInfo]:
         name: JudgeInfo(name, "fake 1", None, parameters=size * 10**8, settings={"spec": name})
         for size, name in enumerate(names, start=1)
     }
+
+
+def make_study(models: Sequence[str], items: int = 24) -> list[Result]:
+    """Every built-in task, answered at random by models that improve in the order given."""
+    results = []
+    for rank, model in enumerate(models):
+        draw = random.Random(model)
+        skill = rank / max(1, len(models) - 1)
+        for task, framings in STUDY.items():
+            for framing, item in itertools.product(framings, range(items)):
+                fields = {"model": model, "task": task, "framing": framing, "level": item % 3 + 1}
+                cost = {"seconds": 0.25, "prompt_tokens": 100, "computed_tokens": 40}
+                cost |= {"generated_tokens": 2, "thinking_tokens": 200 * ("+think" in model)}
+                results += _answered(item, draw, skill, fields | cost)
+    probes = {"shuffle": "fixed-order", "repeatability": "asked-alone"}
+    return results + [
+        replace(each, probe=probes[each.task], id=f"{each.id}-probe", request=f"{each.request}-p")
+        for each in results
+        if each.task in probes and each.run == 1
+    ]
+
+
+def _answered(item: int, draw: random.Random, skill: float, fields: dict) -> list[Result]:
+    """Right with the probability `skill`, and otherwise PASS or A."""
+    label = "pass" if item % 2 else "fail"
+    if fields["framing"] not in ("pick", "choice", "ab-verdict", "contrast"):
+        answer = label.upper() if draw.random() < skill else PASS
+        odds = draw.uniform(0, 0.5) + 0.5 * (answer == PASS)
+        odds = {"answers": (PASS, FAIL), "probabilities": {PASS: odds, FAIL: 1 - odds}}
+        return [make_result(item=item, label=label, answer=answer, **odds, **fields)]
+    options = 2 if fields["framing"] == "ab-verdict" else 2 * fields["level"]
+    right = [LETTERS[(item // 6 + run) % options] for run in range(3)]
+    answers = [letter if draw.random() < skill else "A" for letter in right]
+    if options == 2:
+        answers[2] = answers[0]
+    own = {"consensus_right": 1 / options} if fields["framing"] == "pick" else {"label": label}
+    return make_runs(item, "".join(right), "".join(answers), options=options, **own, **fields)

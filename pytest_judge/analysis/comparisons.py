@@ -28,7 +28,9 @@ class Comparison:
     items: int  # that both were asked
     better: int  # items
     worse: int
-    p: float  # two-sided; items that share a reference have one vote between them
+    references_better: int  # on balance, since items that share a reference get one vote
+    references_worse: int
+    p: float  # two-sided, on the references
     corrected_p: float  # by Holm's method, over the run's comparisons of this kind
     cut_offs_matter: bool  # had one side's been right, the test would find otherwise
 
@@ -37,8 +39,9 @@ class Paired(NamedTuple):
     items: int
     better: int
     worse: int
+    references_better: int
+    references_worse: int
     p: float
-    leader: int  # by references: 1 for the first side, -1 for the second, 0 for a draw
 
 
 def paired(first: Scores, second: Scores) -> Paired:
@@ -52,7 +55,7 @@ def paired(first: Scores, second: Scores) -> Paired:
     nets = [round(fsum(gain for _, gain in group), 9) for group in groups]
     up, down = sum(net > 0 for net in nets), sum(net < 0 for net in nets)
     better, worse = sum(gain > 0 for _, gain in gains), sum(gain < 0 for _, gain in gains)
-    return Paired(len(gains), better, worse, sign_test(up, down), (up > down) - (up < down))
+    return Paired(len(gains), better, worse, up, down, sign_test(up, down))
 
 
 def compare(rows: Mapping[RowKey, Scores]) -> tuple[Comparison, ...]:
@@ -69,10 +72,7 @@ def compare(rows: Mapping[RowKey, Scores]) -> tuple[Comparison, ...]:
                     framing=key.framing,
                     against_model=against.model,
                     against_framing=against.framing,
-                    items=test.items,
-                    better=test.better,
-                    worse=test.worse,
-                    p=test.p,
+                    **test._asdict(),
                     corrected_p=test.p,
                     cut_offs_matter=_cut_offs_matter(test, rows[key], rows[against]),
                 )
@@ -102,7 +102,11 @@ def _cut_offs_matter(test: Paired, first: Scores, second: Scores) -> bool:
         outcomes.append(paired({**first, **uncut}, second))
     if uncut := _uncut(second):
         outcomes.append(paired(first, {**second, **uncut}))
-    return len({each.leader if each.p < ALPHA else 0 for each in outcomes}) > 1
+    winners = {
+        each.references_better > each.references_worse if each.p < ALPHA else None
+        for each in outcomes
+    }
+    return len(winners) > 1
 
 
 def _uncut(items: Scores) -> Scores:

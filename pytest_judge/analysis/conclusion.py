@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from pytest_judge.analysis.grouping import base_model, grouped
+from pytest_judge.analysis.grouping import base_model, grouped, task_name
 from pytest_judge.analysis.scores import Row
 from pytest_judge.analysis.trust import Trust
 from pytest_judge.records import JudgeInfo
@@ -21,67 +21,90 @@ class Conclusion:
 
 
 def conclude(
-    rows: Sequence[Row], judges: Mapping[str, JudgeInfo], target: float, *, partial: bool
+    rows: Sequence[Row], judges: Mapping[str, JudgeInfo], target: float, *, partial: str | None
 ) -> Conclusion:
-    if partial:
-        return Conclusion("undecided", "Undecided: this run is partial.")
+    if partial is not None:
+        text = f"Undecided: a partial run earns no trust and satisfies no gate ({partial})."
+        return Conclusion("undecided", text)
     usable = [row for row in rows if row.kind == "verdict" and not row.needs_rewording]
     if not usable:
         return Conclusion("undecided", "Trust was not measured: no framing here can check output.")
 
-    def size(row: Row) -> float:
-        judge = judges.get(base_model(row.model))
+    def size(model: str) -> float:
+        judge = judges.get(base_model(model))
         return judge.parameters if judge and judge.parameters else math.inf
 
+    def rank(tasks: Sequence[Row]) -> tuple[object, ...]:
+        """Trusted first, then on course to be; within each, the smallest."""
+        share = min(row.weaker_share for row in tasks)
+        standing = 0 if _trusted(tasks) else 1 if share >= target else 2
+        return standing, size(tasks[0].model), tasks[0].think, -share
+
     # One task that rejects a way of asking outweighs any number that do not.
-    standing = [
-        row
-        for tasks in grouped(usable, lambda row: (row.model, row.framing)).values()
-        if all(row.trust != "not trusted" for row in tasks)
-        for row in tasks
-    ]
-    standing.sort(key=lambda row: (size(row), row.think, -row.weaker_share))
-    level = f"at {percent(target)}"
-    models = list(dict.fromkeys(row.model for row in usable))
+    ways = grouped(usable, lambda row: (row.model, row.framing)).values()
+    standing = [tasks for tasks in ways if all(row.trust != "not trusted" for row in tasks)]
     if not standing:
-        return Conclusion("not trusted", _nobody(models, level, usable))
-    best = next((row for row in standing if row.trust == "trusted"), standing[0])
-    if best.trust == "undecided":
-        text = _undecided(best, level)
+        return Conclusion("not trusted", _rejected(usable, target))
+    tasks = min(standing, key=rank)
+    model, framing = tasks[0].model, tasks[0].framing
+    sizes = [size(other[0].model) for other in standing if _trusted(other)]
+    if sizes:
+        smallest = len({row.model for row in usable}) > 1 and max(sizes) < math.inf
+        found = Conclusion("trusted", _accepted(tasks, target, smallest=smallest), model, framing)
     else:
-        trusted = [row for row in standing if row.trust == "trusted"]
-        tasks = _names(
-            r.task for r in trusted if (r.model, r.framing) == (best.model, best.framing)
-        )
-        text = f"The PASS of {best.model} can be trusted {level}, asked as {best.framing}"
-        text += f" (measured on {tasks})."
-        if len(models) > 1 and all(math.isfinite(size(row)) for row in trusted):
-            text += " No smaller model here is trusted."
-        if smaller := _names(row.model for row in standing if size(row) < size(best)):
-            text += f" Smaller and still undecided: {smaller}."
-    return Conclusion(best.trust, text, best.model, best.framing, best.items_to_settle)
+        row = min(tasks, key=lambda row: (row.weaker_share, -row.items))
+        found = Conclusion("undecided", _open(row, target), model, framing, row.items_to_settle)
+    smaller = _names(other[0].model for other in standing if size(other[0].model) < size(model))
+    return (
+        replace(found, text=f"{found.text} Smaller, and undecided: {smaller}.")
+        if smaller
+        else found
+    )
 
 
 def percent(share: float) -> str:
     return f"{share * 100:g}%"
 
 
-def _nobody(models: Sequence[str], level: str, rows: Sequence[Row]) -> str:
-    if len(models) == 1:
-        framings = _names(row.framing for row in rows)
-        text = f"The PASS of {models[0]} cannot be trusted {level}, asked as {framings}."
+def _trusted(tasks: Sequence[Row]) -> list[Row]:
+    return [row for row in tasks if row.trust == "trusted"]
+
+
+def _accepted(tasks: Sequence[Row], target: float, *, smallest: bool) -> str:
+    model, trusted = tasks[0].model, f"can be trusted at {percent(target)}"
+    text = (
+        f"{model} is the smallest model here whose PASS {trusted}"
+        if smallest
+        else f"The PASS of {model} {trusted}"
+    )
+    measured = _names(task_name(row.task, row.source) for row in _trusted(tasks))
+    undecided = _names(task_name(row.task, row.source) for row in tasks if row.trust != "trusted")
+    others = f"; undecided on {undecided}" if undecided else ""
+    return f"{text}, asked as {tasks[0].framing} (measured on {measured}{others})."
+
+
+def _rejected(rows: Sequence[Row], target: float) -> str:
+    level = f"at {percent(target)}"
+    if (judges := len({row.model for row in rows})) > 1:
+        text = f"None of these {judges} judges gives a PASS that can be trusted {level}."
     else:
-        text = f"None of these {len(models)} judges gives a PASS that can be trusted {level}."
+        framings = _names(row.framing for row in rows)
+        text = f"The PASS of {rows[0].model} cannot be trusted {level}, asked as {framings}."
     if any(row.cut_offs_matter and row.trust == "not trusted" for row in rows):
         text += " Cut-off replies could change that."
     return text
 
 
-def _undecided(row: Row, level: str) -> str:
-    text = f"Undecided whether the PASS of {row.model}, asked as {row.framing}, can be trusted"
+def _open(row: Row, target: float) -> str:
+    task = task_name(row.task, row.source)
+    text = (
+        f"Undecided whether the PASS of {row.model} can be trusted at {percent(target)}, "
+        f"asked as {row.framing}"
+    )
     if row.items_to_settle is None:
-        return f"{text} {level}: {row.trust_reason} in {row.task}."
-    return f"{text} {level}: about {row.items_to_settle} items of {row.task} would settle it."
+        return f"{text}: {row.trust_reason} in task {task}."
+    outcome = "rule it out" if row.weaker_share < target else "confirm it"
+    return f"{text}: at these shares, {row.items_to_settle} items in task {task} would {outcome}."
 
 
 def _names(names: Iterable[str]) -> str:

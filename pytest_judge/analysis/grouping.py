@@ -39,6 +39,10 @@ def base_model(model: str) -> str:
     return model.removesuffix(THINK_SUFFIX)
 
 
+def task_name(task: str, source: Source) -> str:
+    return task if source == "generated" else f"{task} ({source})"
+
+
 def grouped(values: Iterable[_Value], key: Callable[[_Value], _Key]) -> dict[_Key, list[_Value]]:
     groups: dict[_Key, list[_Value]] = {}
     for value in values:

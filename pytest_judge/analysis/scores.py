@@ -17,6 +17,7 @@ from pytest_judge.analysis.grouping import (
     item_scores,
 )
 from pytest_judge.analysis.trust import Trust, direction, items_to_settle, shortfall, trust
+from pytest_judge.questions.framings import FRAMINGS
 from pytest_judge.records import Label, Result, Source
 
 Kind = Literal["verdict", "pick", "exercise"]
@@ -76,7 +77,8 @@ class Row:
     @property
     def needs_rewording(self) -> bool:
         """Its options hold a known-correct rewording, which real output does not come with."""
-        return self.framing == "choice"
+        framing = FRAMINGS.get(self.framing)
+        return self.kind == "verdict" and framing is not None and framing.needs_rewording
 
     @property
     def weaker_share(self) -> float:

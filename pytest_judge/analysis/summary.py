@@ -14,7 +14,7 @@ from pytest_judge.analysis.grouping import (
     without_probes,
 )
 from pytest_judge.analysis.scores import Row, score_row
-from pytest_judge.records import JudgeInfo, Result
+from pytest_judge.records import JudgeInfo, Result, Source
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Repeat:
     model: str
     task: str
     framing: str
+    source: Source
     prompts: int
     changed_answers: int
     changed_replies: int  # in any character
@@ -69,7 +70,7 @@ def summarise(
         rows = [_without_trust(row) if row.trust == "trusted" else row for row in rows]
     probed = by_row(results, models)
     return Summary(
-        conclusion=conclude(rows, judges, target, partial=partial is not None),
+        conclusion=conclude(rows, judges, target, partial=partial),
         target=target,
         partial=partial is not None,
         partial_reason=partial,
@@ -111,9 +112,7 @@ def _repeats(rows: Mapping[RowKey, Sequence[Result]]) -> Iterator[Repeat]:
         ]
         ties = [(once, again) for once, again in pairs if once.near_tie or again.near_tie]
         yield Repeat(
-            model=key.model,
-            task=key.task,
-            framing=key.framing,
+            **key._asdict(),
             prompts=len(pairs),
             changed_answers=sum(once.answer != again.answer for once, again in pairs),
             changed_replies=sum(once.reply != again.reply for once, again in pairs),

@@ -16,7 +16,7 @@ class Table:
 
 
 def table(title: str, rows: Iterable[Cells], *, key_columns: int = 1) -> Table:
-    """Line up rows by column name. Floats keep four significant digits."""
+    """Line up rows by column name."""
     rows = list(rows)
     fullest_first = sorted(rows, key=len, reverse=True)
     columns = tuple(dict.fromkeys(column for row in fullest_first for column in row))
@@ -29,4 +29,6 @@ def prefixed(prefix: str, cells: Cells) -> Cells:
 
 
 def _rounded(cell: Cell) -> Cell:
-    return float(f"{cell:.4g}") if isinstance(cell, float) else cell
+    if not isinstance(cell, float):
+        return cell
+    return float(f"{cell:.4g}") if abs(cell) < 1 else round(cell, 3)

@@ -1,0 +1,155 @@
+"""The terminal summary: the answer first, then each model's scores, then what to do next."""
+
+import math
+import shlex
+import textwrap
+from collections.abc import Iterable, Sequence
+
+from pytest_judge.analysis.conclusion import percent
+from pytest_judge.analysis.grouping import base_model, grouped, task_name
+from pytest_judge.analysis.scores import Row
+from pytest_judge.analysis.summary import Summary
+from pytest_judge.reports import remarks
+
+WIDTH = 100
+# With more blocks than this, the tests that found nothing are left to the tables.
+_MOST_BLOCKS_IN_FULL = 8
+_ASKED_AS, _CAUGHT, _ACCEPTED = "asked as", "wrong texts caught", "right texts accepted"
+
+
+def summary_lines(summary: Summary) -> list[str]:
+    blocks = grouped(summary.rows, lambda row: (row.model, row.task, row.source)).values()
+    brief = len(blocks) > _MOST_BLOCKS_IN_FULL
+    sections = [_wrapped([summary.conclusion.text])]
+    columns = _Columns(summary)
+    # In brief, a model's blocks run together under one heading, and only its first is in full.
+    for together in grouped(blocks, lambda rows: rows[0].model if brief else _title(rows)).values():
+        lines: list[str] = []
+        for rows in together:
+            lines += _wrapped([_title(rows)])
+            verdicts = [row for row in rows if row.kind == "verdict"]
+            if verdicts and columns.heading not in lines:
+                lines.append(columns.heading)
+            lines += [line for row in verdicts for line in columns.lines(row)]
+            said = remarks.on_block(rows, summary, brief=rows is not together[0])
+            lines += _wrapped(said, indent=2)
+        sections.append(lines)
+    sections.append(_wrapped(remarks.on_models(summary)))
+    sections.append([*_wrapped(remarks.on_run(summary)), *_next_step(summary)])
+    return [line for section in sections if section for line in ["", *section]][1:]
+
+
+def _wrapped(paragraphs: Iterable[str], indent: int = 0) -> list[str]:
+    wrapper = textwrap.TextWrapper(WIDTH, " " * indent, " " * (indent + 2), break_on_hyphens=False)
+    return [line for paragraph in paragraphs for line in wrapper.wrap(paragraph)]
+
+
+def _title(rows: Sequence[Row]) -> str:
+    items, runs = max(row.items for row in rows), max(row.runs for row in rows)
+    size = remarks.counted(items, "item") + (f", {runs} runs" if runs > 1 else "")
+    return f"{rows[0].model}, {task_name(rows[0].task, rows[0].source)}: {size}"
+
+
+class _Columns:
+    """Lays out the rows that give verdicts, lined up across all blocks."""
+
+    def __init__(self, summary: Summary) -> None:
+        self._target = summary.target
+        rows = [row for row in summary.rows if row.kind == "verdict"]
+        shares = [share for row in rows for share in self._shares(row)]
+        self._count_width = max((len(count) for count, _ in shares), default=0)
+        self._bounds_width = max((len(bounds) for _, bounds in shares), default=0)
+        cell = self._count_width + 1 + self._bounds_width
+        # A long framing name reaches under the next heading, which is wider than its figures.
+        name = max((len(_name(row)) for row in rows), default=0)
+        self._left_width = max(name + 1 + cell, len(f"{_ASKED_AS}  {_CAUGHT}"))
+        self._right_width = max(cell, len(_ACCEPTED))
+        start = self._start(_ASKED_AS, _CAUGHT, _ACCEPTED, "s/item")
+        self.heading = f"{start}trust at {percent(summary.target)}"
+
+    def lines(self, row: Row) -> list[str]:
+        caught, accepted = (
+            f"{count:>{self._count_width}} {bounds:<{self._bounds_width}}"
+            for count, bounds in self._shares(row)
+        )
+        start = self._start(_name(row), caught, accepted, remarks.seconds(row.seconds_per_item))
+        if not row.trust_reason:
+            return [start + row.trust]
+        whole = f"{start}{row.trust}: {row.trust_reason}"
+        if len(whole) <= WIDTH:
+            return [whole]
+        return [f"{start}{row.trust}:", row.trust_reason.rjust(WIDTH)]
+
+    def _start(self, name: str, caught: str, accepted: str, seconds: str) -> str:
+        left = name + caught.rjust(self._left_width - len(name))
+        return f"  {left}  {accepted:>{self._right_width}}  {seconds:>6}  "
+
+    def _shares(self, row: Row) -> list[tuple[str, str]]:
+        return [
+            (f"{hits}/{of}", self._interval(*bounds) if bounds and of else "")
+            for hits, of, bounds in (
+                (row.caught, row.wrong_texts, row.caught_bounds),
+                (row.accepted, row.right_texts, row.accepted_bounds),
+            )
+        ]
+
+    def _interval(self, *bounds: float) -> str:
+        shown = []
+        for bound in bounds:
+            rounded = round(100 * bound)
+            # 28 of 28 has a lower bound of 89.85%, which must not read as reaching 90%.
+            misleads = bound < self._target <= rounded / 100
+            shown.append(math.floor(1000 * bound) / 10 if misleads else rounded)
+        return f"({shown[0]}-{shown[1]}%)"
+
+
+def _name(row: Row) -> str:
+    return f"{row.framing} *" if row.needs_rewording else row.framing
+
+
+def _next_step(summary: Summary) -> list[str]:
+    """The command that certifies the most promising judge."""
+    rows = [
+        row
+        for row in summary.rows
+        if row.kind == "verdict" and summary.conclusion.model in (None, row.model)
+    ]
+    if not rows:
+        return []
+    models = {name for name, judge in summary.judges.items() if judge.parameters}
+    best = max(
+        rows,
+        key=lambda row: (
+            base_model(row.model) in models,
+            not row.needs_rewording,
+            row.weaker_share,
+        ),
+    )
+    name = base_model(best.model)
+    judge = summary.judges.get(name)
+    spec = str(judge.settings.get("spec", name) if judge else name)
+    # pytest takes a path that stands alone for a test path, and moves its rootdir.
+    is_path = spec.lower().endswith(".gguf") or "/" in spec or "\\" in spec
+    words = [f"--judge-model={spec}"] if is_path else ["--judge-model", spec]
+    if best.think:
+        words += ["--judge-think", "on"]
+    lines = _command("next: pytest", [*words, "--judge-certify", f"{summary.target:g}"])
+    if best.source != "generated":
+        lines.append("  (add the same --judge-data, to certify it on your own pairs)")
+    return lines
+
+
+def _command(start: str, words: Sequence[str]) -> list[str]:
+    """Continued with backslashes, so that a long command can still be pasted into a shell."""
+    lines = [start]
+    for word in words:
+        if len(f"{lines[-1]} {shlex.quote(word)} \\") <= WIDTH:
+            lines[-1] += f" {shlex.quote(word)}"
+            continue
+        lines[-1] += " \\"
+        # The pieces of one word stay unindented: a space would split it.
+        size = WIDTH // 6 if "'" in word else WIDTH - 10  # quoting makes five characters of a '
+        pieces = [shlex.quote(word[at : at + size]) for at in range(0, len(word), size)]
+        pieces[0] = f"  {pieces[0]}"
+        lines += [*(f"{piece}\\" for piece in pieces[:-1]), pieces[-1]]
+    return lines
