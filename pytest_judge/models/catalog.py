@@ -16,7 +16,6 @@ from pytest_judge.support.files import packaged
 from pytest_judge.support.schemas import Schema, first_problem
 
 Kind = Literal["llama.cpp", "server", "function"]
-Api = Literal["llama-server", "vllm", "ollama", "openai"]
 
 MAX_MEGABYTES = 1
 
@@ -26,7 +25,7 @@ _Natural = Annotated[int, Field(strict=True, ge=0)]
 
 _ALWAYS = {"name", "parameters", "licence"}
 _LLAMA = {"context", "sequences", "threads", "n_gpu_layers", "main_gpu", "flash_attention"}
-_SERVER = {"model", "api", "api_key_env", "concurrency", "timeout", "retries"}
+_SERVER = {"model", "api_key_env", "concurrency", "timeout", "retries"}
 # Each source, with the settings that may accompany it.
 _SOURCES = {
     "repo": {"file", "revision", "thinking", *_LLAMA},
@@ -66,7 +65,6 @@ class ModelEntry(Schema):
     main_gpu: Annotated[_Natural, Field(lt=2**31)] = 0
     flash_attention: bool = True
 
-    api: Api = "llama-server"
     api_key_env: str | None = None
     concurrency: Annotated[_Positive, Field(le=1000)] = 4
     timeout: Annotated[float, Field(strict=True, gt=0, allow_inf_nan=False)] = 600.0
@@ -120,7 +118,9 @@ class ModelEntry(Schema):
             raise ValueError(f"give exactly one of {', '.join(_SOURCES)}")
         for key in given:
             if key not in {*sources, *_ALWAYS, *_SOURCES[sources[0]]}:
-                raise ValueError(f"{key!r} does not apply to a model with a {sources[0]}. Remove it")
+                raise ValueError(
+                    f"{key!r} does not apply to a model with a {sources[0]}. Remove it"
+                )
         if self.url and not self.model:
             raise ValueError("'model' is missing. Add the name that the server knows the model by")
         return self

@@ -1,20 +1,22 @@
 """Downloads from the Hugging Face hub."""
 
+import functools
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Any
 
 import httpx2
 import huggingface_hub
-from huggingface_hub import errors
+from huggingface_hub import RepoFile, errors
 from tqdm import tqdm
 
 from pytest_judge.errors import JudgeError, unknown
 from pytest_judge.models.catalog import ModelEntry
 
-_LISTING_SECONDS = 30
+_QUIET_SECONDS = 0.5  # no bar for a file that arrives at once
 _CHECKPOINT_FILES = (
     "config.json",
     "tokenizer.json",
@@ -29,15 +31,18 @@ def download(entry: ModelEntry, folder: Path) -> None:
     """Put the entry's GGUF file, or else its safetensors checkpoint, into `folder`."""
     repo = str(entry.repo)
     with _explained(entry):
-        listing = huggingface_hub.model_info(
-            repo, revision=entry.revision, files_metadata=True, timeout=_LISTING_SECONDS
-        )
-        sizes = {file.rfilename: file.size or 0 for file in listing.siblings or ()}
+        commit = huggingface_hub.model_info(repo, revision=entry.revision, timeout=30).sha
+        tree = huggingface_hub.list_repo_tree(repo, revision=commit, recursive=True)
+        sizes = {file.path: file.size for file in tree if isinstance(file, RepoFile)}
         names = _wanted(entry, list(sizes))
         size = tqdm.format_sizeof(sum(sizes[name] for name in names), "B")
         print(f"{entry.name}: downloading {size} from {repo}", file=sys.stderr, flush=True)
+        # The hub's own bar is silent in CI and in xdist's workers, which have no terminal.
+        progress: Any = functools.partial(tqdm, mininterval=1, delay=_QUIET_SECONDS)
         for name in names:
-            huggingface_hub.hf_hub_download(repo, name, revision=listing.sha, local_dir=folder)
+            huggingface_hub.hf_hub_download(
+                repo, name, revision=commit, local_dir=folder, tqdm_class=progress
+            )
             if name == "config.json":
                 # Refuse an architecture before its gigabytes arrive.
                 from pytest_judge.models.checkpoint import Config, read_json
