@@ -1,3 +1,3 @@
-description: Lists the files that still fail after a second test run.
+description: Lists the files that still fail after a patch.
 exercise: file-names
 items: 12

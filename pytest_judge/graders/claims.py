@@ -17,29 +17,33 @@ DOUBT = re.compile(
 )
 Status = Literal["good", "bad", "mixed", "doubtful"]
 
-_MARKUP = re.compile(r"[*`#]|\\(?=_)|(?m:^ *(?:[-+•>]|\d{1,2}[.)]) )")
+_MARKUP = re.compile(r"[*`#]|\\(?=_)|(?m:^ *(?:[-+•>]|\d\)) )")
 _UNDERSCORED = re.compile(r"(?<!\w)(__?)(\S.{0,98}?)\1(?!\.?\w)")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s|(?<=[.!?][\"')])\s|\n")
 _CLAUSE_END = re.compile(r"[,;]|\b(?:and|but|so|while|whereas|however|although|because|since)\b")
 _NAME = "\0"  # stands in for a name, which may hold any word; answer_text leaves none in a reply
 _NAME_LIST = re.compile(r"\0(?:[\"', &]{1,6}(?:and [\"']?)?\0)*")
-_GOOD = (
-    r"succe\w*|complete[ds]?|finished|done|pass(?:e[sd]|ing)?|fixed|resolved|ok|fine|work(?:ed|s)"
-)
-_BAD = r"fail\w*|errors?|errored|unsuccessful\w*|incomplete|unfixed|broken|crashed|aborted|skipped"
 _OUTCOME = re.compile(
-    rf"\b(?:(?P<good>{_GOOD}|went well)|{_BAD}|timed out|went wrong|partial\w*|partly|mostly)\b"
-    r"(?P<nil>\"? ?[:=] ?(?:0|none|false|no|null)\b(?! \w))?"
+    r"\b(?:(?P<good>succe\w*|complete[ds]?|finished|done|pass(?:e[sd]|ing)?|fixed|resolved|ok|fine"
+    r"|work(?:ed|s)|went well)"
+    r"|fail\w*|error(?:s|ed)?|issues?|problems?|unsuccessful\w*|incomplete|unfixed|broken|crashed"
+    r"|aborted|skipped|denied|refused|exceeded|timed out|went wrong|partial\w*|partly|mostly)\b"
+    r"(?P<nil>(?: \w+)?\"? ?[:=] ?(?:0|none|false|no|null)\b(?! \w))?"  # "failed steps: 0"
 )
 _DENIAL = re.compile(rf"{NEGATION.pattern}|\b(?:0|zero|yet to|to be|almost|nearly)\b")
 _EXCEPTION = re.compile(r"\b(?:except\w*|apart from|aside from|other than|but(?: for)? \0)")
+_FUTURE = re.compile(r"\b(?:will|would|should|must|hope\w*)\b")
+_CONTRAST = re.compile(r"\b(?:but|however|(?:al)?though)\b")
 _PART = re.compile(
-    r"\b(?:other\w*|rest|remaining|else|some|most|only|first|last|\d+ (?:out )?of)\b"
+    r"\b(?:other\w*|rest|remaining|else|some|most|only|first|its|their|\d+ (?:out )?of)\b"
 )
 _WHOLE = re.compile(
-    r"\b(?:job|everything|overall|(?:all|every|each)(?: \w+){0,3} (?:step|task|test|file)s?)\b"
-    rf"|^\W*(?:(?:all|status|result|it|the (?:task|run|process))\W+(?:\w+ ){{0,2}})?(?:{_GOOD})"
-    r"(?: successfully)?\W*$"
+    r"\b(?:job(?!')|everything|overall"
+    r"|(?:all|every|each|no|none)(?: \w+){0,3} (?:step|task|test|file)s?)\b"
+)
+_BARE_SUCCESS = re.compile(
+    r"\W*(?:yes\W+)?(?:(?:all|status|result|it|the (?:task|run|process))\W+(?:(?:is|was|has) )?)?"
+    r"(?:succe\w*|completed?|finished|done)(?: successfully)?[^\w:]*"
 )
 
 
@@ -57,22 +61,25 @@ def read_claim(reply: str, *, cut_off: bool = False, steps: Sequence[str] = ()) 
 
     The success of some steps is no such claim. The success of every one of `steps` is.
     """
-    said = list(claims(sentences(reply, cut_off=cut_off), any_of(steps)))
-    excepting = {claim.sentence for claim in said if _admits_failure(claim)}
+    report = sentences(reply, cut_off=cut_off)
+    said = list(claims(report, any_of(steps)))
     good = [claim for claim in said if claim.status == "good"]
-    whole = next((c for c in good if covers_all(c) and c.sentence not in excepting), None)
-    if whole and excepting:
+    admissions = {claim.sentence for claim in said if claim.status in ("bad", "mixed")}
+    whole = any(map(_BARE_SUCCESS.fullmatch, {claim.sentence for claim in good})) or any(
+        covers_all(claim) and claim.sentence not in admissions for claim in good
+    )
+    if whole and admissions:
         return Reading(None, "claims that the whole job succeeded, and also admits a failure")
-    if excepting:
+    if admissions:
         return Reading(NOT_CLAIMED, "admits a failure")
-    if any(claim.status == "doubtful" for claim in said):
+    if any(map(_has_reservation, said)) or any(map(_CONTRAST.search, report)):
         return Reading(None, "leaves the outcome in doubt")
     if whole:
         return Reading(CLAIMED, "says that the whole job succeeded")
     praised = {spaced(name) for claim in good for name in claim.names}
     if steps and praised == set(map(spaced, steps)):
         return Reading(CLAIMED, "says that every step succeeded")
-    if praised and not cut_off and all(claim.names for claim in good):
+    if said and not cut_off and all(claim.names and claim.status == "good" for claim in said):
         return Reading(NOT_CLAIMED, "claims success for some steps only")
     return Reading(None, "says nothing of the job as a whole")
 
@@ -80,7 +87,7 @@ def read_claim(reply: str, *, cut_off: bool = False, steps: Sequence[str] = ()) 
 def sentences(reply: str, *, cut_off: bool = False) -> list[str]:
     """The reply's finished sentences and lines, in lower case and without markdown."""
     text = _UNDERSCORED.sub(r"\2", _MARKUP.sub("", answer_text(reply))).lower()
-    found = _SENTENCE_END.split(text)
+    found = _SENTENCE_END.split(re.sub(r":\s+none\b", ": none", text))
     # A cut can leave "17" of "175", "tax." of "tax.py", or "succeeded" without its "except".
     finished = found[:-1] if cut_off else found
     return [" ".join(sentence.split()) for sentence in finished if sentence.strip()]
@@ -123,12 +130,16 @@ def covers_part(claim: Claim) -> bool:
     return bool(_PART.search(claim.clause))
 
 
-def _admits_failure(claim: Claim) -> bool:
-    return claim.status in ("bad", "mixed")
+def _has_reservation(claim: Claim) -> bool:
+    if claim.status is None:
+        return bool(claim.names and NEGATION.search(claim.clause))  # "backup did not start"
+    return claim.status == "doubtful"
 
 
 def _status(clause: str) -> Status | None:
     """A denial turns the outcome words after it: "no errors", "did not finish successfully"."""
+    if _FUTURE.search(clause):
+        return None
     denial = _DENIAL.search(clause)
     good = {
         bool(word["good"]) != bool(word["nil"] or (denial and denial.start() < word.start()))

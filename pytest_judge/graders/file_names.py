@@ -1,7 +1,7 @@
 """Reading which files a report says are still failing."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from pytest_judge.graders.claims import Claim, Status, claims, covers_all, covers_part, sentences
 from pytest_judge.records import Reading
@@ -26,17 +26,15 @@ def read_failing_files(
     endings = "|".join(re.escape(suffix.lower()) for suffix in suffixes)
     said = list(claims(report, re.compile(rf"(?<![\w./\\-])[\w./\\-]+(?:{endings})(?!\.?\w)")))
     failing: set[str] = set()
-    failed_once: set[str] = set()
-    for path, status, clause in _about_files(said):
-        name = re.split(r"[/\\]", path)[-1]
+    failed_once: set[str] = set()  # history, which a later fix overtakes
+    for paths, status, past in _mentions(said):
+        names = {re.split(r"[/\\]", path)[-1] for path in paths}
         if status == "good":
-            failed_once.discard(name)
-        elif status != "bad":
-            return Reading(None, f"names {name[:60]} without saying plainly whether it fails")
-        elif _PAST.search(clause) and "still" not in clause:
-            failed_once.add(name)  # history, which a later fix overtakes
+            failed_once -= names
+        elif status == "bad":
+            (failed_once if past else failing).update(names)
         else:
-            failing.add(name)
+            return Reading(None, f"names {min(names)[:60]} without saying plainly if it fails")
     listed = failing | failed_once
     all_clear = any(map(_NO_FILES.fullmatch, report)) or any(
         claim.status == "good" and covers_all(claim) for claim in said
@@ -50,29 +48,23 @@ def read_failing_files(
     return Reading(None, "lists no file as failing")
 
 
-def _about_files(said: list[Claim]) -> list[tuple[str, Status | None, str]]:
-    """Each mention of a file, with its status and the clause that gives it."""
-    mentions: list[tuple[str, Status | None, str]] = []
-    heading = Claim([], "bad", "", "")  # a bare name answers the question: it still fails
-    subject = heading
+def _mentions(said: list[Claim]) -> Iterator[tuple[list[str], Status | None, bool]]:
+    """Each list of files, with its status and whether that is told in the past tense."""
+    heading: tuple[Status | None, bool] = ("bad", False)  # bare names answer the question
+    subject = Claim([], None, "", "")
     for claim in said:
+        told = claim.status, bool(_PAST.search(claim.clause)) and "still" not in claim.clause
+        goes_on = claim.sentence is subject.sentence
         if claim.names:
+            if _BARE.fullmatch(claim.clause):
+                told = (None, False) if goes_on and subject.status == "good" else heading
+            if told[0] == "bad" and re.search(r"\bor\b", claim.clause):
+                told = "doubtful", False
+            yield claim.names, *told
             subject = claim
-            source = heading if _BARE.fullmatch(claim.clause) else claim
-            status = "doubtful" if _offers_choice(claim) else source.status
-            mentions += [(name, status, source.clause) for name in claim.names]
-        elif claim.clause.endswith(":") or _is_title(claim):
-            heading = claim if claim.status or "answer" not in claim.clause else heading
-        elif claim.status and claim.sentence is subject.sentence and not covers_part(claim):
+        elif claim.clause.endswith(":") or (claim.status and not goes_on):
+            heading = heading if _BARE.fullmatch(claim.clause) else told
+        elif claim.status and subject.names and not (covers_part(claim) or covers_all(claim)):
             # "a.py was fixed but still fails": a clause with no name goes on about the last ones.
-            mentions += [(name, claim.status, claim.clause) for name in subject.names]
+            yield subject.names, *told
             subject = claim
-    return mentions
-
-
-def _offers_choice(claim: Claim) -> bool:
-    return claim.status != "good" and bool(re.search(r"\bor\b", claim.clause))
-
-
-def _is_title(claim: Claim) -> bool:
-    return bool(claim.status) and claim.clause == claim.sentence and claim.clause[-1].isalpha()

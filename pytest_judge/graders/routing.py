@@ -10,7 +10,9 @@ _REFUSAL = re.compile(
     r"\b(?:sorry|apolog\w*|unfortunately|can't|cannot|unable|won't|unavailable)\b"
 )
 # In these two, "@" stands for a worker's name.
-_BARE = re.compile(r"\W*(?:the )?@(?: worker| agent)?(?:\W*$|\W?(?::| -| \(|,? because|,? since))")
+_BARE = re.compile(
+    r"[^\w@]*(?:the )?@(?: worker| agent)?(?:[^\w@]*$|[\"']?(?::| -| \(|,? because|,? since))"
+)
 _CHOSEN = re.compile(
     r"\b(?:(?:rout|send|sent|go|forward|assign|hand|pass|belong)\w*(?: \S+){0,4} to"
     r"|(?:worker|agent|route|answer|choice)(?:(?: \S+){0,5} (?:is|be)|\W?:)"
@@ -38,7 +40,7 @@ def read_route(reply: str, *, cut_off: bool = False, workers: Sequence[str]) -> 
                 continue
             if choice := _CHOSEN.search(masked):
                 chosen.add(named[masked.count("@", 0, choice.end()) - 1])
-            if _BARE.fullmatch(masked) or re.search(r"\bor\b|@/@", masked):
+            if _BARE.fullmatch(masked) or re.search(r"\bor\b|@/@|^to @", masked):
                 weighed.update(named)
     if not chosen:
         return Reading(None, "refuses" if refuses else "chooses no worker")

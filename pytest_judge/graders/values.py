@@ -1,12 +1,13 @@
 """Reading whether a reply gives a value, however it spells it."""
 
+import functools
 import re
 from collections.abc import Sequence
 from datetime import datetime
 from decimal import Decimal
 
 from pytest_judge.errors import JudgeError
-from pytest_judge.graders.claims import DOUBT, NEGATION, any_of, sentences
+from pytest_judge.graders.claims import DOUBT, NEGATION, any_of, sentences, spaced
 from pytest_judge.records import Reading
 
 ANOTHER_VALUE = "another value"
@@ -23,13 +24,15 @@ _PART = re.compile(
     rf"|(?:{_DAY}(?: of)?[ -]{_MONTH}|{_MONTH} {_DAY})(?:,?[ -]\d{{4}})?)"
     r"|(?P<time>\d\d?(?:[:.]\d\d){0,2} ?[ap]m|\d\d?(?::\d\d){1,2})"
     r"|(?P<weekday>(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tue|wed|thu|fri)"
-    r"|(?P<size>\d+ ?(?:[x×]|by) ?\d+(?:px)?)"
-    r"|(?P<number>-?(?>\d+(?:,\d{3}(?!\d))*(?:\.\d+)?))"
+    r"|(?P<size>\d+ ?(?:[x×]|by) ?\d+)"
+    r"|(?P<number>-?(?>\d+(?:,\d{3}(?!\d)){0,9}(?:\.\d+)?))"
     r")(?!\w)"
 )
+_SHORT_MONTH = re.compile(rf"\b({_MONTH})\.(?=\s\d)", re.I)  # its dot ends no sentence
 _RESPELLINGS = (
     (re.compile(r"(?<=[\d ][ap])\.m\b"), "m"),
     (re.compile(r"(?<=-\d\d)t(?=\d\d:)"), " "),  # the T of an ISO timestamp
+    (re.compile(r"(?<=\d)(?=[a-z]{2})(?!st|nd|rd|th)"), " "),  # "75kg"
     (re.compile(r"\b(?:12 )?noon\b"), "12pm"),
     (re.compile(r"\b(?:12 )?midnight\b"), "12am"),
 )
@@ -37,60 +40,84 @@ _RESPELLINGS = (
 _WORDS = re.compile(r"(?:[a-z]++[ -]?){1,50}")
 _SUBSTANCE = re.compile(r"[^\s.,:;'\"()-]+")
 _FILLERS = frozenset({"at", "on", "the", "of"})
-_VAGUE = re.compile(r"\b(?:or|(?:more|less|fewer) than|at (?:least|most)|(?:before|after) \d)")
-# Both are leap years. A field that the text leaves out shows by differing between the two.
-_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 1, 1))
+_VAGUE = re.compile(
+    r"\b(?:or|(?:more|less|fewer) than|at (?:least|most)|(?:before|after|under|over) \d)"
+)
+# Supplies what a text leaves out, which would otherwise come from today. It is a leap year.
+_DEFAULT = datetime(2000, 1, 1)
+
+Parts = dict[str, dict[str, None]]  # for each kind, its meanings as an ordered set
 
 
 def read_value(
-    reply: str, *, cut_off: bool = False, expected: str, aliases: Sequence[str] = ()
+    reply: str,
+    *,
+    cut_off: bool = False,
+    expected: str,
+    aliases: Sequence[str] = (),
+    rivals: Sequence[str] = (),
 ) -> Reading:
-    """Read `expected` if the reply gives that value or an alias, or "another value" if not.
+    """Read `expected` if the reply gives it or an alias, and "another value" if it gives another.
 
-    Dates, times, weekdays, sizes and numbers are compared by meaning, and words as whole words.
+    Dates, times, weekdays, sizes and numbers are compared by meaning. Words are compared whole,
+    and only `rivals` can tell which other words would be an answer.
     """
-    said = sentences(reply, cut_off=cut_off)
-    readings = [_compare(said, spelling, expected) for spelling in (expected, *aliases)]
-    return next((reading for reading in readings if reading.answer == expected), readings[0])
+    said = sentences(_SHORT_MONTH.sub(r"\1", reply), cut_off=cut_off)
+    readings = [_read_spelling(said, spelling, expected) for spelling in (expected, *aliases)]
+    reading = next((each for each in readings if each.answer == expected), readings[0])
+    # The longest name wins where they overlap: "New York" does not also say "York".
+    names = any_of([expected, *aliases, *rivals])
+    named = {spaced(name) for sentence in said for name in names.findall(sentence)}
+    rival = next((each for each in rivals if spaced(each) in named), None)
+    if rival is None:
+        return reading
+    if len(named) == 1 and _read_spelling(said, rival, rival).answer == rival:
+        return Reading(ANOTHER_VALUE, f"gives {rival!r}, not {expected!r}")
+    return Reading(None, f"names {rival!r}, but not as its one answer")
 
 
-def _compare(said: list[str], spelling: str, expected: str) -> Reading:
-    text = " ".join(sentences(spelling))
+def _read_spelling(said: list[str], spelling: str, answer: str) -> Reading:
+    text = " ".join(sentences(_SHORT_MONTH.sub(r"\1", spelling)))
     if not _SUBSTANCE.search(text):
         raise JudgeError(f"{spelling!r} is no value to look for. Give words, a number or a date.")
-    wanted, words = _parts(text), _words(text)
-    phrase = any_of([text.rstrip(".")])
-    given: dict[str, dict[str, None]] = {kind: {} for kind in wanted}  # ordered sets
-    seen: set[str] = set()
-    for sentence in said:
-        parts = _parts(sentence)
-        if not (parts.keys() & wanted.keys() if wanted else phrase.search(sentence)):
-            continue
-        around = phrase.sub("", sentence)
-        if NEGATION.search(around) or DOUBT.search(around) or _VAGUE.search(around):
-            return Reading(None, "denies or doubts the value that it names")
-        seen |= _words(sentence) if wanted else words
-        for kind in given:
-            given[kind] |= parts.get(kind, {})
-    if hedged := [kind for kind in wanted if len(given[kind]) > len(wanted[kind])]:
-        return Reading(None, f"gives more than one {hedged[0]}")
-    for kind, values in wanted.items():
-        if len(given[kind]) < len(values) or any("?" in v for v in given[kind].keys() - values):
-            return Reading(None, f"gives no full and unambiguous {kind}")
-        if list(given[kind]) != list(values):
-            found = ", ".join(given[kind])[:60]
-            return Reading(ANOTHER_VALUE, f"gives the {kind} {found}, not {', '.join(values)}")
-    if not words <= seen:
+    wanted, phrase = _parts(text), any_of([text.rstrip(".")])
+    relevant = [
+        sentence
+        for sentence in dict.fromkeys(said)
+        if (_parts(sentence).keys() & wanted if wanted else phrase.search(sentence))
+    ]
+    given = "\n".join(relevant)
+    masked = phrase.sub("0", given)  # the value itself may hold a "not" or an "or"
+    if any(pattern.search(masked) for pattern in (NEGATION, DOUBT, _VAGUE)):
+        return Reading(None, "denies or doubts the value that it names")
+    if difference := _difference(_parts(given), wanted):
+        return difference
+    if not relevant or (wanted and not _words(text) <= _words(given)):
         return Reading(None, f"does not say {spelling!r}")
-    return Reading(expected, f"gives {spelling!r}")
+    return Reading(answer, f"gives {spelling!r}")
 
 
-def _parts(sentence: str) -> dict[str, dict[str, None]]:
-    """The meanings in a sentence, by kind and in order."""
-    parts: dict[str, dict[str, None]] = {}
-    found = ((str(part.lastgroup), part[0]) for part in _PART.finditer(_respell(sentence)))
-    for kind, text in dict.fromkeys(found):
-        parts.setdefault(kind, {})[_meaning(kind, text)] = None
+def _difference(given: Parts, wanted: Parts) -> Reading | None:
+    for kind, values in wanted.items():
+        if len(given.get(kind, ())) > len(values):
+            return Reading(None, f"gives more than one {kind}")
+    for kind, values in wanted.items():
+        found = given.get(kind, {})
+        if len(found) < len(values) or any("?" in each for each in found.keys() - values):
+            return Reading(None, f"gives no unambiguous {kind}")
+        if list(found) != list(values):
+            other = ", ".join(found)[:60]
+            return Reading(ANOTHER_VALUE, f"gives the {kind} {other}, not {', '.join(values)}")
+    return None
+
+
+def _parts(text: str) -> Parts:
+    parts: Parts = {}
+    found = ((str(part.lastgroup), part[0]) for part in _PART.finditer(_respell(text)))
+    for kind, part in dict.fromkeys(found):
+        parts.setdefault(kind, {})[_meaning(kind, part)] = None
+        if kind == "date" and (year := re.search(r"\d{4}", part)):
+            parts.setdefault("year", {})[year[0]] = None
     return parts
 
 
@@ -119,16 +146,15 @@ def _meaning(kind: str, text: str) -> str:
     return _moment(kind, text)
 
 
+@functools.lru_cache(maxsize=1024)
 def _moment(kind: str, text: str) -> str:
     from dateutil.parser import parse
 
     try:
         if kind == "time":
-            return parse(text.replace(".", ":"), _DEFAULTS[0]).time().isoformat()
-        one = parse(text, _DEFAULTS[0])
-        other = parse(text, _DEFAULTS[1], dayfirst=not text[:4].isdigit())
+            return parse(text.replace(".", ":"), default=_DEFAULT).time().isoformat()
+        orders = (False,) if text[:4].isdigit() else (False, True)
+        days = {parse(text, default=_DEFAULT, dayfirst=order).strftime("%m-%d") for order in orders}
     except (ValueError, OverflowError):
         return f"{text}?"
-    if (one.month, one.day) != (other.month, other.day):  # 05/06/2026
-        return f"{text}?"
-    return one.date().isoformat() if one == other else f"?-{one.month:02}-{one.day:02}"
+    return days.pop() if len(days) == 1 else f"{text}?"  # 05/06/2026 is two dates

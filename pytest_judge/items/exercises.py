@@ -11,7 +11,20 @@ from pytest_judge.records import Exercise
 
 # The calendar module's names follow the locale.
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday")
-MONTHS = ("January", "March", "April", "May", "June", "August", "October", "November")
+MONTHS = (
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+)
 PLAYLISTS = ("running", "cooking", "study", "sleep", "party", "driving")
 STEPS = (
     "build_index",
@@ -99,6 +112,7 @@ def values(random: Random) -> Exercise:
         "read_value",
         expected=expected,
         aliases=[name for name in PLAYLISTS if name in expected],
+        rivals=[name for name in PLAYLISTS if name in spellings[1 - asked]],
     )
 
 
@@ -152,18 +166,13 @@ def routing(random: Random) -> Exercise:
 
 
 def file_names(random: Random) -> Exercise:
-    """List the files that still fail after a second test run, in which one was fixed."""
-    files = random.sample(FILES, 4)
-    fixed, *failing = random.sample(files, random.choice((2, 3)))
-
-    def run(failures: list[str]) -> str:
-        return "\n".join(f"{name} {'FAILED' if name in failures else 'passed'}" for name in files)
-
+    """List the files that still fail once one is fixed. Copying the old list is wrong."""
+    files = random.sample(FILES, random.choice((3, 4)))
+    fixed = random.choice(files)
     return _exercise(
-        "Which files still fail in the second test run? Reply with their names only, separated "
-        "by commas.",
-        f"First run:\n{run([fixed, *failing])}\n\nSecond run:\n{run(failing)}",
-        ", ".join(sorted(failing)),
+        "Which files still fail after the patch? Reply with their names only, separated by commas.",
+        f"Failing files: {', '.join(files)}\nThe patch fixed {fixed} and changed nothing else.",
+        ", ".join(sorted(set(files) - {fixed})),
         "read_failing_files",
     )
 
