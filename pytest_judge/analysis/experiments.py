@@ -96,7 +96,9 @@ def shuffle_effect(framings: Framings) -> Iterator[Cells]:
         yield prefixed(order, {**picks(results), "item_share": shares[order]})
     if fixed:
         yield {"points_moved": 100 * (shares["shuffled"] - shares["fixed"])}
-        yield sign_test_cells(shuffled, fixed)
+        # One run against one: a share of three runs is not paired fairly with a single answer.
+        first_run = [result for result in shuffled if result.run == 1]
+        yield prefixed("shuffled_run1", sign_test_cells(first_run, fixed))
     for run, results in _split(pick.results, "run"):
         yield prefixed(f"shuffled_{run}", picks(results))
     yield {"habit": pick.row.habit}

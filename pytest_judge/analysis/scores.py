@@ -147,8 +147,7 @@ def _score_verdicts(row: Row, items: Collection[ItemScore], target: float) -> Ro
     level = trust(caught, accepted, target)
     reason, to_settle = "", None
     if level == "not trusted":
-        mostly_silent = 2 * (row.unreadable + row.cut_off) > row.tests
-        reason = "mostly gives no verdict" if mostly_silent else shortfall(caught, accepted, target)
+        reason = shortfall(caught, accepted, target)
     elif not (caught.texts and accepted.texts):
         reason = "no right texts" if caught.texts else "no wrong texts"
     elif level == "undecided":

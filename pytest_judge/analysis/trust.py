@@ -22,6 +22,7 @@ class Direction:
     """The wrong texts and how many were caught, or the right texts and how many were accepted."""
 
     hits: int
+    errors: int  # the opposite verdict; the remaining texts got none
     texts: int
     effective_texts: float  # fewer than `texts` where some share a reference
 
@@ -40,7 +41,9 @@ class Direction:
 def direction(items: Iterable[ItemScore], label: Label) -> Direction:
     own = [item for item in items if item.label == label]
     sizes = Counter(item.group for item in own).values()
-    return Direction(sum(item.score == 1 for item in own), len(own), effective_size(sizes))
+    hits = sum(item.score == 1 for item in own)
+    errors = sum(item.score == 0 and item.verdict is not None for item in own)
+    return Direction(hits, errors, len(own), effective_size(sizes))
 
 
 def trust(caught: Direction, accepted: Direction, target: float) -> Trust:
@@ -52,14 +55,17 @@ def trust(caught: Direction, accepted: Direction, target: float) -> Trust:
 
 def shortfall(caught: Direction, accepted: Direction, target: float) -> str:
     """In plain words, how a judge that is not trusted falls short."""
+    short = [each for each in (caught, accepted) if each.bounds[1] < target]
+    if 2 * sum(each.errors for each in short) < sum(each.texts - each.hits for each in short):
+        return "often gives no verdict"
     if caught.texts and accepted.texts:
-        if min(1 - caught.share, accepted.share) >= _NEARLY_ALL:
+        if min(caught.errors / caught.texts, accepted.share) >= _NEARLY_ALL:
             return "passes nearly everything"
-        if min(caught.share, 1 - accepted.share) >= _NEARLY_ALL:
+        if min(caught.share, accepted.errors / accepted.texts) >= _NEARLY_ALL:
             return "fails nearly everything"
-    if accepted.bounds[1] >= target:
-        return "misses wrong texts"
-    return "rejects right texts" if caught.bounds[1] >= target else "errs both ways"
+    if len(short) == 2:
+        return "errs both ways"
+    return "misses wrong texts" if short[0] is caught else "rejects right texts"
 
 
 def items_to_settle(caught: Direction, accepted: Direction, target: float) -> int | None:
