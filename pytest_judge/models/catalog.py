@@ -7,7 +7,15 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, ValidationError, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    Field,
+    SerializerFunctionWrapHandler,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_serializer,
+    model_validator,
+)
 
 from pytest_judge.errors import JudgeError, unknown
 from pytest_judge.records import Thinking
@@ -111,19 +119,29 @@ class ModelEntry(Schema):
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
-        fields = type(self).model_fields
-        given = [key for key, value in self if value != fields[key].default]
-        sources = [key for key in given if key in _SOURCES]
-        if len(sources) != 1:
+        given = [key for key, value in self if key in self.model_fields_set and value is not None]
+        if sum(key in _SOURCES for key in given) != 1:
             raise ValueError(f"give exactly one of {', '.join(_SOURCES)}")
         for key in given:
-            if key not in {*sources, *_ALWAYS, *_SOURCES[sources[0]]}:
+            if not self._takes(key):
                 raise ValueError(
-                    f"{key!r} does not apply to a model with a {sources[0]}. Remove it"
+                    f"{key!r} does not apply to a model with a {self._source}. Remove it"
                 )
         if self.url and not self.model:
             raise ValueError("'model' is missing. Add the name that the server knows the model by")
         return self
+
+    @model_serializer(mode="wrap")
+    def _as_a_table(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """Only the settings that apply, so that a dump is itself a valid entry."""
+        return {key: value for key, value in dump(self).items() if self._takes(key)}
+
+    @property
+    def _source(self) -> str:
+        return next(key for key in _SOURCES if getattr(self, key) is not None)
+
+    def _takes(self, key: str) -> bool:
+        return key in {self._source, *_ALWAYS, *_SOURCES[self._source]}
 
 
 def load_catalog(rootdir: Path) -> dict[str, ModelEntry]:
@@ -151,6 +169,11 @@ def find_model(spec: str, catalog: Mapping[str, ModelEntry], folder: Path) -> Mo
             "a folder, a repository or a server needs an entry in models.toml: write a table "
             "[models.NAME] with its path, repo or url, and ask for NAME."
         )
+    if ":" in spec:
+        raise JudgeError(
+            f"unknown model {spec!r}: write a function as module:function, and give a server's "
+            "model an entry in models.toml."
+        )
     raise JudgeError(unknown("model", spec, catalog))
 
 
@@ -161,12 +184,8 @@ def _read(path: Path) -> dict[str, ModelEntry]:
         where = f"{path}, [models.{name}]"
         if not isinstance(table, dict):
             raise JudgeError(f"{path}: {name!r} is not a model. Put it under [models.NAME].")
-        for key, value in table.items():
-            if isinstance(value, dict) and key not in ModelEntry.model_fields:
-                raise JudgeError(
-                    f"{path}, [models.{name}.{key}]: a name with a dot needs quotes. "
-                    f'Write [models."{name}.{key}"].'
-                )
+        if (dotted := _dotted(name, table)) != name:
+            raise JudgeError(f'{path}: a name with a dot needs quotes. Write [models."{dotted}"].')
         if not re.fullmatch(r"[^\s,]+", name) or name.endswith("+think"):
             raise JudgeError(f"{where}: choose a name without spaces, commas or '+think'.")
         if name.casefold() in entries:
@@ -175,6 +194,15 @@ def _read(path: Path) -> dict[str, ModelEntry]:
             raise JudgeError(f"{where}: the table's heading is the name. Remove 'name'.")
         entries[name.casefold()] = _entry(where, {"name": name, **table}, path.parent)
     return entries
+
+
+def _dotted(name: str, table: dict[str, Any]) -> str:
+    """The heading as it was typed: TOML reads [models.big-1.7b] as a table "7b" in "big-1"."""
+    while inner := [key for key, value in table.items() if isinstance(value, dict)]:
+        if len(inner) < len(table):
+            break
+        name, table = f"{name}.{inner[0]}", table[inner[0]]
+    return name
 
 
 def _tables(path: Path) -> dict[str, Any]:

@@ -61,11 +61,17 @@ def _digest(*parts: object) -> str:
 
 
 def _make_once(entry: ModelEntry, target: Path) -> None:
-    from filelock import FileLock
+    from filelock import FileLock, Timeout
 
     home = target.parent
     home.mkdir(parents=True, exist_ok=True)
-    with FileLock(home / "lock"):
+    lock = FileLock(home / "lock")
+    try:
+        held = lock.acquire(blocking=False)
+    except Timeout:
+        print(f"{entry.name}: waiting for another process to prepare it", file=sys.stderr)
+        held = lock.acquire()
+    with held:
         if target.exists():  # another process made it while this one waited
             return
         # Holding the lock proves that any draft here was left by a process that was killed.
@@ -82,14 +88,18 @@ def _make_once(entry: ModelEntry, target: Path) -> None:
 def _download(entry: ModelEntry, target: Path) -> None:
     from pytest_judge.models.hub import download
 
-    # Files that arrived whole stay here until the GGUF is made, so that a second try resumes.
+    # Files that arrived whole outlast a failed download or Ctrl-C, so a second try resumes.
     downloads = target.with_name("downloads")
     download(entry, downloads)
-    if entry.file:
-        with replacing(target) as draft:
-            (downloads / entry.file).replace(draft)
-    else:
-        _convert(entry.name, downloads, target)
+    try:
+        if entry.file:
+            with replacing(target) as draft:
+                (downloads / entry.file).replace(draft)
+        else:
+            _convert(entry.name, downloads, target)
+    except JudgeError:
+        shutil.rmtree(downloads)  # they are damaged, or fill the disk
+        raise
     shutil.rmtree(downloads)
 
 

@@ -1,0 +1,44 @@
+import os
+import re
+import shutil
+import subprocess
+import time
+
+import httpx2
+import pytest
+
+from pytest_judge.models.catalog import load_catalog
+from pytest_judge.models.fetch import fetch_gguf
+
+START_SECONDS = 120
+
+
+@pytest.fixture(scope="session")
+def llama_server(tmp_path_factory):
+    """The base URL of a real llama-server: smollm2-135m, in 2 slots of 2,048 tokens each."""
+    program = shutil.which("llama-server")
+    if program is None:
+        give_up = pytest.fail if os.environ.get("REQUIRE_LLAMA_SERVER") == "1" else pytest.skip
+        give_up("llama-server is not on PATH: install conda-forge's llama.cpp")
+    folder = tmp_path_factory.mktemp("llama-server")
+    model = fetch_gguf(load_catalog(folder)["smollm2-135m"])
+    options = ["--host", "127.0.0.1", "--port", "0", "-c", "4096", "-np", "2", "-t", "1", "--jinja"]
+    log = folder / "log"
+    with (
+        log.open("wb") as output,
+        subprocess.Popen([program, "-m", model, *options], stdout=output, stderr=output) as process,
+    ):
+        try:
+            yield _address_once_ready(process, log) + "/v1"
+        finally:
+            process.kill()
+
+
+def _address_once_ready(process, log):
+    deadline = time.monotonic() + START_SECONDS
+    while process.poll() is None and time.monotonic() < deadline:
+        found = re.search(r"listening on (http://127\.0\.0\.1:\d+)\s", log.read_text("latin-1"))
+        if found and httpx2.get(f"{found[1]}/health", trust_env=False).is_success:
+            return found[1]
+        time.sleep(0.1)
+    pytest.fail(f"llama-server did not start:\n{log.read_text('latin-1')[-2000:]}")
