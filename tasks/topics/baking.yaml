@@ -11,6 +11,6 @@ wordings:
   - "Add {extras} to {weight} of dough and bake for {duration} at {temperature}."
   - "Bake {weight} of dough at {temperature} for {duration}, after mixing in {extras}."
   - "Take {weight} of dough, work in {extras}, and bake at {temperature} for {duration}."
-  - "Once {weight} of dough is mixed with {extras}, bake it for {duration} at {temperature}."
-  - "Start with {weight} of dough, add {extras}, and give it {duration} in the oven at {temperature}."
+  - "Mix {weight} of dough with {extras} before baking for {duration} at {temperature}."
+  - "To {weight} of dough, add {extras}; bake {duration} at {temperature}."
   - "Combine {weight} of dough with {extras}; bake at {temperature} for {duration}."

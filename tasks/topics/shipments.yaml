@@ -10,8 +10,8 @@ every_id: orders
 wordings:
   - "Orders {orders} {shipped:were shipped|be shipped} from {origin} to {destination} on {date}."
   - "On {date}, orders {orders} {shipped:left|leave} {origin} for {destination}."
-  - "A shipment of orders {orders} {shipped:left|leave} {origin} on {date}, bound for {destination}."
+  - "A shipment of orders {orders} {shipped:left|leave} {origin} for {destination} on {date}."
   - "On {date}, orders {orders} {shipped:were sent|be sent} to {destination} from {origin}."
-  - "Orders {orders} {shipped:went|go} out from {origin} on {date}, headed for {destination}."
+  - "Orders {orders} {shipped:departed|depart} for {destination} from {origin} on {date}."
   - "The shipment to {destination} with orders {orders} {shipped:was dispatched|be dispatched} from {origin} on {date}."
   - "From {origin}, orders {orders} {shipped:were dispatched|be dispatched} to {destination} on {date}."
