@@ -17,6 +17,7 @@ from pytest_judge.engines.server_replies import Completion, read_completion
 from pytest_judge.errors import JudgeError, PromptTooLongError
 from pytest_judge.models.catalog import ModelEntry
 from pytest_judge.records import JudgeInfo, Reply, Request
+from pytest_judge.support.files import encode
 
 ENGINE = "server 1"  # raise the number when a change alters what is sent or how it is read
 
@@ -159,7 +160,7 @@ class ServerEngine:
     async def _refuse_if_cut(self, client: Client, request: Request, tokens: int) -> None:
         """A cut shows in no field of a reply. But a cut prompt, made longer, counts no more."""
         text = " ".join(message.content for message in request.messages)
-        size = len(text.encode())
+        size = len(encode(text))
         whole_size, whole_tokens = self._whole_prompt
         fits = size <= _SURELY_FITS_BYTES or (size <= whole_size and tokens <= whole_tokens)
         if not tokens or (fits and tokens >= len(text.split())):

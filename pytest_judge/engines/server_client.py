@@ -1,11 +1,10 @@
 """HTTP to one entry's server: its key, its retries, and its failures in plain words."""
 
+import json
 import os
 import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
-
-from pydantic import ValidationError
 
 from pytest_judge.engines.server_replies import FINISHES, Completion
 from pytest_judge.errors import JudgeError
@@ -66,7 +65,7 @@ class Client:
         # No error is chained: the client's own messages quote the server, which may echo the key.
         try:
             response = await self._openai.post(
-                "/chat/completions", body=body, cast_to=httpx2.Response
+                "/chat/completions", content=json.dumps(body).encode(), cast_to=httpx2.Response
             )
         except openai.APIStatusError as error:
             raise self._status_error(error.response) from None
@@ -84,8 +83,8 @@ class Client:
 
     def _completion(self, text: str) -> Completion:
         try:
-            completion = Completion.model_validate_json(text)
-        except ValidationError:
+            completion = Completion.model_validate(json.loads(text))  # allows half a surrogate pair
+        except (ValueError, RecursionError):
             raise JudgeError(
                 f"{self._where} sent no chat completion, but: {self._quote(text)}. Check 'url', "
                 "and the server's log."

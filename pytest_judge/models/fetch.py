@@ -74,15 +74,14 @@ def _make_once(entry: ModelEntry, target: Path) -> None:
     with held:
         if target.exists():  # another process made it while this one waited
             return
-        # Holding the lock proves that any draft here was left by a process that was killed.
-        for draft in [*home.glob("*.part"), *home.rglob("*.incomplete")]:
-            draft.unlink()
+        # With the lock held, any other file is an outdated version or a killed process's draft.
+        for leftover in [*home.iterdir(), *home.rglob("*.incomplete")]:
+            if leftover.is_file() and leftover.name != "lock":
+                leftover.unlink()
         if entry.path:
             _convert(entry.name, entry.path, target)
         else:
             _download(entry, target)
-        for outdated in set(home.glob("*.gguf")) - {target}:
-            outdated.unlink()
 
 
 def _download(entry: ModelEntry, target: Path) -> None:

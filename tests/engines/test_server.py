@@ -160,6 +160,12 @@ def test_concurrency_is_bounded_and_times_add_up(mock, alone, at_once):
     assert 0.05 * 6 / at_once <= sum(reply.seconds for reply in replies.values()) <= elapsed
 
 
+def test_any_text_travels_both_ways_unchanged(mock):
+    text = "180 °C, 東京, \0 and half an emoji: \ud83d"
+    mock.answer = lambda body: (completion(prompt(body)),)
+    assert mock.ask(asking(text)).text == text
+
+
 def test_it_can_be_asked_from_inside_an_event_loop(mock):
     async def handler():
         return mock.ask().text

@@ -158,7 +158,8 @@ def test_a_killed_conversion_is_not_trusted_and_leaves_nothing(tmp_path, cache):
     command = fetching(entry)
     die = "import gguf, os; gguf.GGUFWriter.write_tensor_data = lambda *_: os._exit(9);"
     assert subprocess.run([*command[:-1], die + command[-1]]).returncode == 9
-    assert kept(cache) == [".part"]
+    [draft] = kept(cache)
+    assert draft != ".gguf"
     assert len(gguf.GGUFReader(fetch_gguf(entry)).tensors) == 11
     assert kept(cache) == [".gguf"]
 
