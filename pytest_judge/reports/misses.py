@@ -1,0 +1,68 @@
+"""What went wrong in one result, in words for the terminal and the page."""
+
+import re
+
+from pytest_judge.records import Change, Result
+
+# Control characters but tab and newline, line separators, direction overrides, lone surrogates.
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_MOST_CHARACTERS = 2000  # of one text in the terminal
+_ENDINGS = {"stop": "", "length": "cut off at the token limit", "loop": "stopped in a loop"}
+
+
+def describe_miss(result: Result) -> list[str]:
+    parts = {
+        "changed": describe_change(result.change) if result.change else "",
+        "prompt": result.messages[-1]["content"] if result.messages else "",
+        "thinking": result.thinking,
+        "reply": result.reply or "(empty)",
+        "reading": describe_reading(result),
+    }
+    lines = harmless(f"{result.id}: {headline(result)}").split("\n")
+    for name, text in parts.items():
+        if text:
+            first, *others = harmless(_shortened(text)).split("\n")
+            lines += [f"  {name + ':':<9} {first}", *(f"{'':12}{line}".rstrip() for line in others)]
+    return lines
+
+
+def headline(result: Result) -> str:
+    """The answer against the key, as in "passed a wrong text: answered B, expected A"."""
+    if result.answer is None:
+        what = "cut off before an answer" if result.outcome == "cut_off" else "no answer was read"
+        return f"{what}, expected {result.expected}"
+    answers = f"answered {result.answer}, expected {result.expected}"
+    if result.verdict in (None, result.label):
+        return answers
+    what = "passed a wrong text" if result.verdict == "pass" else "failed a right text"
+    return f"{what}: {answers}"
+
+
+def describe_change(change: Change) -> str:
+    before, after = (f"“{text}”" if text else "nothing" for text in (change.before, change.after))
+    return f"{change.fact}, from {before} to {after} ({change.kind})"
+
+
+def describe_reading(result: Result) -> str:
+    notes = [
+        result.reason,
+        # `scored` asks for one token, so its reply has ended as planned.
+        _ENDINGS[result.finish] if result.framing != "scored" else "",
+        "not in the form asked for" if result.format_slip else "",
+        "a near-tie" if result.near_tie else "",
+    ]
+    return "; ".join(filter(None, notes))
+
+
+def harmless(text: str) -> str:
+    """Spell out the characters that would move a cursor, reorder a line or fail to encode."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def _shortened(text: str) -> str:
+    """Both ends of a long text, since an answer may be at either."""
+    if len(text) <= _MOST_CHARACTERS:
+        return text
+    half = _MOST_CHARACTERS // 2
+    gap = f"[{len(text) - 2 * half:,} more characters in results.jsonl]"
+    return f"{text[:half]}\n{gap}\n{text[-half:]}"
