@@ -50,8 +50,8 @@ _NEGATIVE = re.compile(
 )
 # Under these words a claim and its negation can both be true.
 _UNCERTAIN = re.compile(
-    r"\b(?:if|whether|unless|some|many|few|several|often|sometimes|either|might|could|would|"
-    r"perhaps|maybe|possibly|probably|others?)\b|\bmay [a-z]|\?"
+    r"\b(?:if|whether|unless|whenever|some|many|few|several|often|sometimes|either|might|could|would|"
+    r"perhaps|maybe|possibly|probably|others?)\b|\bmay [a-z]|\ba number of|^when\b|\?"
 )
 _NEGATED = re.compile(r"\b(?:is|are|was|were|has|have|had|will|did|does|do)( not)( \w+)")
 _AFFIRMED = re.compile(

@@ -37,6 +37,9 @@ def labelled_rows(
         raise JudgeError(f"{table.path} is empty. Give it a reference and a text in each row.")
     reference_at, text_at = (_place(table, role, columns) for role in ("reference", "text"))
     label_at = _label_place(table, columns, labels, {reference_at, text_at})
+    if reference_at == text_at or label_at in (reference_at, text_at):
+        name = table.columns[reference_at if label_at == reference_at else text_at]
+        raise JudgeError(f"{table.path}: {name!r} is named for two roles. Give each its column.")
     if not table.rows:
         raise JudgeError(f"{table.path} has no pairs under its header. Add some.")
     meanings = _meanings(labels)
@@ -108,7 +111,10 @@ def _holds_labels(table: Table, place: int) -> bool:
 
 def _meanings(labels: Mapping[str, Label]) -> Mapping[str, Label]:
     # A mapping replaces the usual labels: after pass=0, a 1 must not quietly be a pass too.
-    mapped = {_label_key(value): label for value, label in labels.items()}
+    mapped: dict[str, Label] = {}
+    for value, label in labels.items():
+        if mapped.setdefault(_label_key(value), label) != label:
+            raise JudgeError(f"the label {value!r} is both pass and fail, case aside. Keep one.")
     return PLAIN_LABELS | mapped if mapped else _USUAL_LABELS
 
 

@@ -2,14 +2,17 @@
 
 import itertools
 import random
+from collections.abc import Callable, Iterator
 
 from pytest_judge.items.claim_edits import name_swaps, negations
 from pytest_judge.items.value_edits import value_edits
 from pytest_judge.records import Change
 
+_Edits = Callable[[str, str, random.Random], Iterator[tuple[str, Change]]]
+
 # Most sentences can be negated. Were that done as often as it can be, "not" would give the label
 # away, so it comes first in only one of these orders.
-_ORDERS = (
+_ORDERS: tuple[tuple[_Edits, ...], ...] = (
     *[(value_edits, name_swaps, negations)] * 6,
     *[(name_swaps, value_edits, negations)] * 3,
     (negations, value_edits, name_swaps),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pytest_judge.items.units import CURRENCIES, SIZES
 
@@ -33,6 +33,9 @@ _EXTENSIONS = words(
     "tsx txt xls xlsx xml yaml yml zip"
 )
 
+# What sort of value it is, then the value: ("time", 16, 30), or ("g", 1500) for 1.5 kg.
+Meaning = tuple[Any, ...]
+
 
 class Span(NamedTuple):
     """One stated value. Two spans agree when they share a meaning."""
@@ -40,7 +43,7 @@ class Span(NamedTuple):
     kind: str  # file name, ID, date, year, time, weekday or number
     start: int
     end: int
-    meanings: tuple[object, ...]  # several for 03/04/2024, 4:30 or "5 pounds"
+    meanings: tuple[Meaning, ...]  # several for 03/04/2024, 4:30 or "5 pounds"
     match: re.Match[str]
 
 
@@ -58,6 +61,7 @@ _DAY = r"(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?"
 _YEAR = r"[12]\d{3}"
 _SCALE = any_of(_SCALES)
 _PATTERNS = {
+    "marker": r"(?m:^)[ \t]{0,8}\d\d?[.)](?=\s)|\[\d\d?\]",  # of a list entry or a citation
     "file": rf"(?<![./-])(?:[\w-]++[./])+(?<=\.)(?P<extension>{any_of(_EXTENSIONS)})\b",
     "iso_date": rf"(?P<year1>{_YEAR})[-/](?P<month1>0\d|1[0-2])[-/](?P<day1>[0-3]\d)(?!\d)T?",
     "digit_date": rf"(?P<first>\d\d?)[./-](?P<second>\d\d?)[./-](?P<year2>{_YEAR})\b",
@@ -68,25 +72,56 @@ _PATTERNS = {
     "time": r"(?P<hour>2[0-3]|[01]?\d)(?:(?:(?P<colon>:)|\.)(?P<minute>[0-5]\d)(?::[0-5]\d)?)?"
     r"(?:\s?(?P<half>[apAP])\.?[mM]\b|\so['’]clock|(?(colon)(?!\d)|(?!)))"
     r"|(?:[Nn]oon|[Mm]idday|[Mm]idnight)\b",
-    "weekday": rf"{_either_case(WEEKDAYS)}(?=s?\b)|(?:Mon|Tues?|Wed|Thu|Thurs|Fri|Sat)\b",
+    "weekday": rf"{_either_case(WEEKDAYS)}(?=s?\b)|(?:Mon|Tues?|Wed|Thu|Thurs|Fri|Sat|Sun)\b",
     "number": rf"(?:(?P<currency>{any_of(CURRENCIES)})\s?)?"
     r"(?P<count>[-−]?(?:\d{1,3}(?:,\d{3}){1,5}|\d{1,18})(?:\.\d{1,9})?(?![.,]?\d)"
     rf"|{_either_case(_TENS)}(?:[ -]{any_of(SMALL_NUMBERS[1:10])})?\b"
     rf"|{_either_case(SMALL_NUMBERS)}\b|[Aa](?=\s{_SCALE}\b)|[Aa]n(?=\shour\b))"
     rf"(?P<ordinal>st|nd|rd|th)?(?:\s(?P<scale>{_SCALE}))?"
     rf"(?:(?!(?<=0)s\b)[\s-]?(?P<unit>{any_of(SIZES)}))?(?!\w|-[A-Z]+\d*\b)",
-    "id": r"(?<![.-])(?:(?:[A-Z]++|[a-z]++(?=-\d{3}))-)*+[^\W\d]*+\d\w*+(?:-[\dA-Z]\w*+|\.\d\w*+)*+",
+    "id": r"(?<![.-])(?:(?:[A-Z]++|[a-z]++(?=-\d{3}))-)*+[^\W\d]*+\d\w*+"
+    r"(?:-[\dA-Z]\w*+|\.\d\w*+)*+",
 }
+_VALUE_WORD = any_of([*_NUMBER_WORDS, *map(str.lower, WEEKDAYS), "noon", "mid", "a ", "an "])
 _SPANS = re.compile(
-    r"(?<!\w)(?=\S)(?:" + "|".join(f"(?P<{name}>{body})" for name, body in _PATTERNS.items()) + ")"
+    # Most words are plain lower case, and need not be tried against every pattern.
+    rf"(?<!\w)(?!(?=[a-z]++ )(?!{_VALUE_WORD})|[,.] )"
+    + f"(?:{'|'.join(f'(?P<{name}>{body})' for name, body in _PATTERNS.items())})"
 )
+_LOOKALIKES = re.compile("[\u00a0\u2009\u202f\u2010\u2011]")  # of a space, and of a hyphen
 
 
 def find_spans(text: str) -> list[Span]:
-    return [span for match in _SPANS.finditer(text) for span in _READERS[match.lastgroup](match)]
+    spans: list[Span] = []
+    for match in _SPANS.finditer(text if text.isascii() else _LOOKALIKES.sub(_plain, text)):
+        for span in _READERS[match.lastgroup](match):
+            if spans and match["unit"] and (total := _total(spans[-1], span)):
+                spans[-1] = spans[-1]._replace(end=span.end, meanings=total)
+            else:
+                spans.append(span)
+    return spans
 
 
-def meanings(spans: Iterable[Span]) -> set[object]:
+def _total(first: Span, second: Span) -> tuple[Meaning, ...]:
+    """What "1 hour 40 minutes" or "5 feet 2 inches" adds up to. Empty for separate values."""
+    if first.match.string[first.end : second.start] not in (" ", " and "):
+        return ()
+    if first.match["currency"] or not first.match["unit"]:
+        return ()
+    sizes = {base: size for size, base in SIZES[first.match["unit"]]}
+    return tuple(
+        (base, large + small)
+        for base, large in first.meanings
+        for other, small in second.meanings
+        if other == base and small < sizes[base]
+    )
+
+
+def _plain(lookalike: re.Match[str]) -> str:
+    return " " if lookalike[0].isspace() else "-"
+
+
+def meanings(spans: Iterable[Span]) -> set[Meaning]:
     return {meaning for span in spans for meaning in span.meanings}
 
 
@@ -96,16 +131,16 @@ def group_named(match: re.Match[str], part: str) -> str | None:
     return name if name in match.re.groupindex and match[name] else None
 
 
-def _whole(kind: str, match: re.Match[str], *values: object) -> Span:
+def _whole(kind: str, match: re.Match[str], *values: Meaning) -> Span:
     return Span(kind, match.start(), match.end(), values, match)
 
 
 def _file(match: re.Match[str]) -> Iterator[Span]:
-    yield _whole("file name", match, match[0])
+    yield _whole("file name", match, ("file", match[0]))
 
 
 def _id(match: re.Match[str]) -> Iterator[Span]:
-    yield _whole("ID", match, match[0].upper().replace("-", ""))
+    yield _whole("ID", match, ("ID", match[0].upper().replace("-", "")))
 
 
 def _weekday(match: re.Match[str]) -> Iterator[Span]:
@@ -122,7 +157,7 @@ def _date(match: re.Match[str]) -> Iterator[Span]:
         first, second = int(match["first"]), int(match["second"])
         yield _whole("date", match, ("date", first, second), ("date", second, first))
     if year := group_named(match, "year"):
-        yield Span("year", *match.span(year), (Decimal(match[year]),), match)
+        yield Span("year", *match.span(year), (("number", Decimal(match[year])),), match)
 
 
 def _time(match: re.Match[str]) -> Iterator[Span]:
@@ -147,9 +182,9 @@ def _number(match: re.Match[str]) -> Iterator[Span]:
         value = Decimal(sum(_NUMBER_WORDS.get(word, 1) for word in re.split("[ -]", count.lower())))
     value *= _SCALES.get(match["scale"], 1)
     if unit:
-        yield _whole("number", match, *((value * size, base) for size, base in SIZES[unit]))
+        yield _whole("number", match, *((base, value * size) for size, base in SIZES[unit]))
     else:
-        yield _whole("number", match, value)
+        yield _whole("number", match, ("number", value))
 
 
 _DATE_FORMS: dict[str | None, str] = {
@@ -159,6 +194,7 @@ _DATE_FORMS: dict[str | None, str] = {
     "month_first": "4",
 }
 _READERS: dict[str | None, Callable[[re.Match[str]], Iterator[Span]]] = {
+    "marker": lambda _: iter(()),
     "file": _file,
     "id": _id,
     "weekday": _weekday,

@@ -13,6 +13,7 @@ from pytest_judge.support.decoding import decode, read_bytes
 
 MAX_MEGABYTES = 200
 
+_COLUMN_NAME = re.compile(r"[^,;|\t]{0,40}")
 _NOT_SPACE = re.compile(r"[^\s\ufeff]")
 
 Row = tuple[int, Sequence[object]]
@@ -60,20 +61,23 @@ def _key(name: object) -> str:
 
 
 def _is_blank(cells: Iterable[object]) -> bool:
-    return not any(cell is not None and str(cell).strip() for cell in cells)
+    return not any(map(str.strip, map(str, cells)))
 
 
 def _grid_table(path: Path, grids: Iterable[Grid], wanted: set[str], sha256: str) -> Table:
     """The header is the first row with the wanted names, which settles the delimiter or sheet."""
 
-    def likeness(candidate: tuple[Grid, int]) -> tuple[bool, int]:
+    def likeness(candidate: tuple[Grid, int]) -> tuple[bool, bool]:
         grid, at = candidate
         names = set(map(_key, grid.top[at])) - {""}
         if wanted <= names:
-            return True, 0
-        return False, len(names) if max(map(len, names), default=0) < 50 else 0
+            return True, True
+        # Failing that, the row that the error message should quote: several names, no sentences.
+        return False, len(names) > 1 and all(map(_COLUMN_NAME.fullmatch, map(str, grid.top[at])))
 
-    candidates = [(grid, at) for grid in grids for at in range(len(grid.top))]
+    candidates = [
+        (grid, at) for grid in grids for at, cells in enumerate(grid.top) if not _is_blank(cells)
+    ]
     if not candidates:
         return Table(path, (), (), "row", sha256)
     grid, at = best = max(candidates, key=likeness)
@@ -102,7 +106,7 @@ def _body(path: Path, header: Sequence[object], rows: Iterable[Row]) -> Iterator
 
 
 def _json_table(path: Path, text: str, wanted: set[str], sha256: str) -> Table:
-    values = []
+    values: list[tuple[int, object]] = []
     for line, value in _json_values(path, text):
         values.append((line, value))
         check_size(path, max(line, len(values)), 1)

@@ -19,9 +19,9 @@ from pytest_judge.records import Change
 
 # "At least 5" does not rule out "at least 4", nor "about 200" "about 201".
 _HEDGE_BEFORE = re.compile(
-    r"(?:\b(?:about|above|almost|approx|approximately|around|below|between|c|ca|circa|"
-    r"estimated(?: at)?|exceed\w*|least|most|as \w+ as|nearly|over|roughly|some|than|under|"
-    r"up to|close to|upwards of|within|or)\b\.?|[~≈<>≤≥±]=?)\s*(?:the\s|an?\s)?$",
+    r"(?:\b(?:about|above|after|almost|approx|approximately|around|as \w+ as|before|below|between|"
+    r"c|ca|circa|close to|estimated(?: at)?|exceed\w*|least|most|nearly|or|over|roughly|some|than|"
+    r"under|up to|upwards of|within)\b\.?|[~≈<>≤≥±]=?)\s*(?:the\s|an?\s)?$",
     re.IGNORECASE,
 )
 _HEDGE_AFTER = re.compile(r"\+|-ish|\s(?:or\b|at (?:least|most)|and (?:over|above|up|under)\b)")
@@ -100,7 +100,7 @@ def _number(span: Span, rng: random.Random) -> _Edit | None:
     if match["ordinal"] and count.isdigit():
         other = _ordinal(_near(int(count), 1, 10**18, rng))
         return _Edit(fact, "changed value", match.start("count"), match.end("ordinal"), other)
-    if re.fullmatch(r"(?:1\d|20)\d\d", count) and not match[unit]:
+    if re.fullmatch(r"1[1-9](?!00)\d\d|20\d\d", count) and not match[unit]:
         return _replace(span, "count", str(int(count) + rng.choice(_STEPS)))  # likely a year
     # One of the first two digits that count, so that the change cannot pass for rounding.
     significant = re.search(r"[1-9]\d?|0$", count) or re.search(r"\d", count)
@@ -138,8 +138,12 @@ def _time(span: Span, rng: random.Random) -> _Edit | None:
 
 
 def _weekday(span: Span, rng: random.Random) -> _Edit | None:
-    # "Sat" and "Mon" are also a verb and a name.
-    return _replace(span, 0, rng.choice(WEEKDAYS)) if span.match[0] in WEEKDAYS else None
+    other = rng.choice(WEEKDAYS)
+    if span.match[0].capitalize() in WEEKDAYS:
+        return _replace(span, 0, other)
+    # "Sat" and "Sun" are days only where the sentence says so.
+    is_day = span.match.string.endswith(("on ", "On "), 0, span.start)
+    return _replace(span, 0, other[:3]) if is_day else None
 
 
 def _id(span: Span, rng: random.Random) -> _Edit | None:
