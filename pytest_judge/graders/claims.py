@@ -30,12 +30,14 @@ _OUTCOME = re.compile(
     r"|aborted|skipped|denied|refused|exceeded|timed out|went wrong|partial\w*|partly|mostly)\b"
     r"(?P<nil>(?: \w+)?\"? ?[:=] ?(?:0|none|false|no|null)\b(?! \w))?"  # "failed steps: 0"
 )
+_FLAWLESS = re.compile(r"\bwith(?:out(?: any)?| no) (?:error|failure|issue|problem)s?\b")
 _DENIAL = re.compile(rf"{NEGATION.pattern}|\b(?:0|zero|yet to|to be|almost|nearly)\b")
 _EXCEPTION = re.compile(r"\b(?:except\w*|apart from|aside from|other than|but(?: for)? \0)")
 _FUTURE = re.compile(r"\b(?:will|would|should|must|hope\w*)\b")
 _CONTRAST = re.compile(r"\b(?:but|however|(?:al)?though)\b")
 _PART = re.compile(
-    r"\b(?:other\w*|rest|remaining|else|some|most|only|first|its|their|\d+ (?:out )?of)\b"
+    r"\b(?:other\w*|rest|remaining|else|some|most|only|first|its|their|succeeded in \w+ing"
+    r"|(?:\d+|steps?) (?:out )?of)\b"
 )
 _WHOLE = re.compile(
     r"\b(?:job(?!')|everything|overall"
@@ -132,7 +134,8 @@ def covers_part(claim: Claim) -> bool:
 
 def _has_reservation(claim: Claim) -> bool:
     if claim.status is None:
-        return bool(claim.names and NEGATION.search(claim.clause))  # "backup did not start"
+        # Something is said of a step that no outcome word covers: "backup: disk full".
+        return bool(claim.names and re.search(r"\w", claim.clause.replace("including", "")))
     return claim.status == "doubtful"
 
 
@@ -140,11 +143,16 @@ def _status(clause: str) -> Status | None:
     """A denial turns the outcome words after it: "no errors", "did not finish successfully"."""
     if _FUTURE.search(clause):
         return None
+    clause = _FLAWLESS.sub("fine", clause)
     denial = _DENIAL.search(clause)
-    good = {
-        bool(word["good"]) != bool(word["nil"] or (denial and denial.start() < word.start()))
+    turn = denial.start() if denial else len(clause)
+    words = [
+        (bool(word["good"]), bool(word["nil"]) or word.start() > turn)
         for word in _OUTCOME.finditer(clause)
-    }
+    ]
+    if {(True, True), (False, True)} <= set(words):
+        return "doubtful"  # "no step with errors finished": the denial could turn either
+    good = {positive != denied for positive, denied in words}
     if len(good) == 2:
         return "mixed"
     return None if not good else "good" if True in good else "bad"

@@ -7,16 +7,16 @@ from pytest_judge.graders.claims import DOUBT, NEGATION, any_of, clauses, senten
 from pytest_judge.records import Reading
 
 _REFUSAL = re.compile(
-    r"\b(?:sorry|apolog\w*|unfortunately|can't|cannot|unable|won't|unavailable)\b"
+    r"\b(?:sorry|apolog\w*|unfortunately|can't|cannot|unable|won't|unavailable|refuse|decline|avoid)\b"
 )
 # In these two, "@" stands for a worker's name.
 _BARE = re.compile(
-    r"[^\w@]*(?:the )?@(?: worker| agent)?(?:[^\w@]*$|[\"']?(?::| -| \(|,? because|,? since))"
+    r"[^\w@]*(?:the )?@(?: worker| agent)?(?:[^\w@]*$|[\"']?(?: -| \(|,? because|,? since))"
 )
 _CHOSEN = re.compile(
     r"\b(?:(?:rout|send|sent|go|forward|assign|hand|pass|belong)\w*(?: \S+){0,4} to"
     r"|(?:worker|agent|route|answer|choice)(?:(?: \S+){0,5} (?:is|be)|\W?:)"
-    r"|choose|pick|select|use|handled by)\W{1,3}(?:the \W?)?@"
+    r"|choose|pick|select|handled by)\W{1,3}(?:the \W?)?@"
     r"|@\W?(?: worker| agent)? (?:should (?:handle|take|get)|is the (?:right|best|correct))"
 )
 

@@ -33,6 +33,7 @@ _RESPELLINGS = (
     (re.compile(r"(?<=[\d ][ap])\.m\b"), "m"),
     (re.compile(r"(?<=-\d\d)t(?=\d\d:)"), " "),  # the T of an ISO timestamp
     (re.compile(r"(?<=\d)(?=[a-z]{2})(?!st|nd|rd|th)"), " "),  # "75kg"
+    (re.compile(r"\b(\d\d?) ?(?:-|to) ?(?=\d\d? ([ap]m))"), r"\1\2 "),  # "6-7pm" is two times
     (re.compile(r"\b(?:12 )?noon\b"), "12pm"),
     (re.compile(r"\b(?:12 )?midnight\b"), "12am"),
 )
@@ -41,7 +42,7 @@ _WORDS = re.compile(r"(?:[a-z]++[ -]?){1,50}")
 _SUBSTANCE = re.compile(r"[^\s.,:;'\"()-]+")
 _FILLERS = frozenset({"at", "on", "the", "of"})
 _VAGUE = re.compile(
-    r"\b(?:or|(?:more|less|fewer) than|at (?:least|most)|(?:before|after|under|over) \d)"
+    r"\b(?:or|sorry|(?:more|less|fewer) than|at (?:least|most)|(?:before|after|under|over) \d)"
 )
 # Supplies what a text leaves out, which would otherwise come from today. It is a leap year.
 _DEFAULT = datetime(2000, 1, 1)

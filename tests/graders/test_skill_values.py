@@ -68,6 +68,7 @@ UNREAD = [
     ("18 May 2026", "18 May"),
     ("18 May 2026", "31 February 2026"),
     ("6pm", "25:61"),
+    ("7pm", "6-7pm"),
     ("run", "running"),
 ]
 
