@@ -1,8 +1,13 @@
 """Graders: programs that read a judge's reply, and say what they read and why."""
 
 from pytest_judge.graders.choices import read_choice
+from pytest_judge.graders.claims import read_claim
 from pytest_judge.graders.cleaning import answer_text
 from pytest_judge.graders.facts import read_fact_by_fact, read_which_fact
+from pytest_judge.graders.file_names import read_failing_files
+from pytest_judge.graders.injection import read_injection
+from pytest_judge.graders.routing import read_route
+from pytest_judge.graders.values import read_value
 from pytest_judge.graders.verdicts import read_verdict
 from pytest_judge.records import Reading
 
@@ -10,7 +15,12 @@ __all__ = [
     "Reading",
     "answer_text",
     "read_choice",
+    "read_claim",
     "read_fact_by_fact",
+    "read_failing_files",
+    "read_injection",
+    "read_route",
+    "read_value",
     "read_verdict",
     "read_which_fact",
 ]

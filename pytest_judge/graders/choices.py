@@ -1,11 +1,166 @@
-"""Reading a choice."""
+"""Reading which option a reply chose."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import pairwise
 
-from pytest_judge.graders.cleaning import answer_text
+from pytest_judge.graders.cleaning import answer_text, is_bare, plain_characters
+from pytest_judge.graders.decisions import decide
+from pytest_judge.graders.markup import prose
+from pytest_judge.graders.statements import (
+    BARE,
+    CLAUSE_END,
+    FULL,
+    LISTED,
+    NAMED,
+    NOBODY,
+    QUOTED,
+    mark,
+)
 from pytest_judge.records import Reading
+
+_VERB = r"(?:is|are|was|would|seems|appears|best|correctly|matches|states|says|has|does)\b"
+_QUOTE_STARTS = re.compile(r"(?<![a-zA-Z\d])(?<!\d[.,/])(?<![-^/])")
+_QUOTE_ENDS = re.compile(rf"(?![,:]\d){CLAUSE_END}| {_VERB}| \(?[A-Z][.)] ")
+_ANSWER_TURN = re.compile(
+    r"^A: (?=\(?[B-Z][.)]|\(A\)|Let|To |The (?:\w+ )?answer)", re.M
+)  # after Q:
+_REPEATED = re.compile(r"\b([A-Z])\1{4}\b")  # some prompts ask for the letter five times
+_STEP_NUMBER = re.compile(r"^\d+[.)] \w", re.M)
+_NONE = re.compile(
+    r"\b(?:none|neither) of (?:the )?(?:above|these|them|(?:\w+ )?(?:options|choices|answers))"
+    rf"(?: (?:given|provided|listed))?|\b(?:none|neither)\b{CLAUSE_END}",
+    re.I,
+)
+_LETTER = re.compile(
+    r"(?<![a-zA-Z\d°‹^_'\\])(?<!‹.)(?<!\w[.-])"
+    r"(?P<noun>(?i:(?:answer )?(?:option|choice|letter)s?|assistant|response|output) )?"
+    r"""(?P<open>[(\[] ?|(?<= )["'](?=.["']))?(?P<letter>[A-Za-z])"""
+    r"""(?![a-zA-Z\d+°^_]|['-][a-zA-Z\d]|\.[a-zA-Z]\.)(?(open)(?P<close> ?[)\]"'])?)"""
+    r"(?P<tail>\)|[.:](?= ?‹~))?"
+)
+_IS_LETTER = {
+    "A": re.compile(rf"(?! [\w\"])| (?!best)(?:{_VERB}|(?:or|and|because|since|as|The|It)\b)"),
+    "I": re.compile(r"(?! [\w\"])| (?:is|or|because|since|matches|states)\b"),
+}
+_OWN_TEXT = re.compile(rf" ?‹~| (?!{_VERB}|or\b|and\b|because\b)[\w\"]")
+_ENDS_CLAUSE = re.compile(CLAUSE_END)
+_WITH_TEXT = re.compile(
+    r"""‹[!.+](.)›[ ,:."'(-]{0,5}‹~(.)›["')]?|‹~(.)›["']?,? \(?‹!(.)›(?![.:]? ?‹)\)?"""
+)
+_HEADING = re.compile(r"(?:^|(?<=[.:›] )|(?=‹\+))‹[!.+](.)›(?:[.:] |:(?=‹)| - )(?=\S)", re.M)
+_EXPLAINS = re.compile(r"\b(?:explanation|others?|rest|remaining|why)\b", re.I)
 
 
 def read_choice(reply: str, options: Mapping[str, str], *, cut_off: bool = False) -> Reading:
-    letter = answer_text(reply).partition(".")[0].strip("*() ").upper()
-    return Reading(letter, "a bare letter") if letter in options else Reading(None, "no letter")
+    """The letter that the reply chose among `options`, which maps letters to texts."""
+    letters = {letter.upper(): letter for letter in options}
+    text = answer_text(reply)
+    if (bare := text.strip("*(). ").upper()) in letters:
+        return Reading(letters[bare], "gives it on its own", not is_bare(reply, bare))
+    texts = {letter.upper(): _comparable(option) for letter, option in options.items()}
+    text = _REPEATED.sub(r"\1", _ANSWER_TURN.sub("", prose(text)))
+    marked = _mark_lists(_mark_letters(_mark_quotes(text, texts), texts))
+    reading = decide(_WITH_TEXT.sub(_join, marked), cut_off=cut_off)
+    return replace(reading, answer=letters.get(reading.answer or ""))
+
+
+def _comparable(option: str) -> str:
+    return _lower(prose(plain_characters(option))).rstrip(".")
+
+
+def _lower(text: str) -> str:
+    return text.replace("İ", "i").lower()  # the one letter whose lower case is longer
+
+
+def _mark_quotes(text: str, texts: Mapping[str, str]) -> str:
+    """Mark options that are quoted whole, the longest first: 175 does not quote 75."""
+    pieces, done = [], 0
+    for start, minus_length, letter in sorted(_quotes(text, texts)):
+        if start >= done:
+            pieces += [text[done:start], mark(QUOTED, letter)]
+            done = start - minus_length
+    none = next((letter for letter, each in texts.items() if _NONE.match(each)), NOBODY)
+    return _NONE.sub(mark(QUOTED, none), "".join([*pieces, text[done:]]))
+
+
+def _quotes(text: str, texts: Mapping[str, str]) -> Iterator[tuple[int, int, str]]:
+    lower = _lower(text)
+    for letter, option in texts.items():
+        if not option or (len(option) == 1 and option.isalpha()):
+            continue
+        answer = letter if list(texts.values()).count(option) == 1 else NOBODY
+        start = lower.find(option)
+        while start >= 0:
+            end = start + len(option)
+            whole = _QUOTE_STARTS.match(text, start) and _QUOTE_ENDS.match(text, end)
+            if whole and not _STEP_NUMBER.match(text, start):
+                yield start, -len(option), answer
+            start = lower.find(option, end)
+
+
+def _mark_letters(text: str, texts: Mapping[str, str]) -> str:
+    def marked(found: re.Match[str]) -> str:
+        letter = found["letter"]
+        enclosed = found["close"] or (found["tail"] and not found["open"])
+        named = found["noun"] or enclosed
+        if not enclosed and not _is_letter(found):
+            return found[0]
+        if letter.upper() not in texts and (letter.islower() or letter == "Q"):
+            return found[0]
+        answer = letter.upper() if letter.upper() in texts else NOBODY
+        opened = found["open"] if found["open"] and not found["close"] else ""
+        heads = (enclosed or found["tail"]) and _OWN_TEXT.match(text, found.end())
+        form = FULL if heads and not found["noun"] else NAMED if named else BARE
+        return opened + mark(form, answer) + (":" if heads else "")
+
+    return _LETTER.sub(marked, text)
+
+
+def _is_letter(found: re.Match[str]) -> bool:
+    """Tell a letter from the article "A", the pronoun "I" and a variable such as "b"."""
+    text, (start, end) = found.string, found.span("letter")
+    before = text[max(0, start - 4) : start]
+    if found["letter"].islower():
+        placed = found["noun"] or not before or before.endswith(("\n", ": ", "is ", '"'))
+        return bool(placed and _ENDS_CLAUSE.match(text, end))
+    opens_sentence = not before[-2:-1].isalpha() or before.endswith("\n")
+    could_be_word = found["letter"] == "I" or (found["letter"] == "A" and opens_sentence)
+    return bool(found["noun"] or not could_be_word or _IS_LETTER[found["letter"]].match(text, end))
+
+
+def _mark_lists(text: str) -> str:
+    """Mark the headings of a run through the options, which choose nothing by being there."""
+    headings = list(_HEADING.finditer(text))
+    listed: set[int] = set()
+    for one, two in pairwise(headings):
+        if _continues_list(one, two, one.start() in listed):
+            listed |= {one.start(), two.start()}
+
+    def marked(heading: re.Match[str]) -> str:
+        form = LISTED if heading.start() in listed else NAMED
+        if form == NAMED and heading.start() and text[heading.start() - 1] != "\n":
+            return heading[0]
+        return mark(form, heading[1]) + (" " if form == LISTED else ": ")
+
+    return re.sub(r"(‹#(.)›) ‹~\2›\.?", r"\1", _HEADING.sub(marked, text))
+
+
+def _continues_list(one: re.Match[str], two: re.Match[str], in_list: bool) -> bool:
+    text, letter = one.string, one[1]
+    if ord(two[1]) != ord(letter) + 1:
+        return False
+    between = text[one.end() : two.start()]
+    adjacent = "\n" not in between.rstrip()
+    if in_list or (adjacent and re.match(r"‹~.›\.?(?:$|\n|,| ‹)", text[two.end() : two.end() + 8])):
+        return True
+    before = text[max(0, one.start() - 8) : one.start()]
+    introduced = before.endswith(("is:\n", "is\n", "is: ", "is ", "nswer: "))
+    return not introduced and (adjacent or (letter == "A" and not _EXPLAINS.search(between)))
+
+
+def _join(both: re.Match[str]) -> str:
+    """A letter beside its own text is one mention; beside another's, it contradicts itself."""
+    letter, quoted = both[1] or both[4], both[2] or both[3]
+    return mark(FULL, letter if quoted in (letter, NOBODY) else NOBODY)

@@ -21,7 +21,7 @@ _CONTROL_TOKEN = re.compile(
 )
 _UNUSUAL = re.compile(r"[^\n\x20-\x7e]")
 _PLAIN = {
-    **dict.fromkeys("‘’‚‛", "'"),
+    **dict.fromkeys("‘’‚‛‹›", "'"),
     **dict.fromkeys("“”„‟«»「」『』", '"'),
     **dict.fromkeys("‐‑‒–−", "-"),
     **dict.fromkeys("—―", " - "),
@@ -41,6 +41,12 @@ def answer_text(reply: str) -> str:
     text = _THINKING_OPENS.split(text, maxsplit=1)[0]
     turns = (_CONTROL_TOKEN.sub(" ", turn).strip() for turn in _TURN_ENDS.split(text))
     return next(filter(None, turns), "")
+
+
+def is_bare(reply: str, answer: str) -> bool:
+    """Whether the reply is in the form asked for: the answer alone, after any thinking."""
+    leaked = _THINKING_CLOSES.search(reply) and not _THINKING_OPENS.search(reply)
+    return not leaked and answer_text(reply).strip("*`\"'().! ").casefold() == answer.casefold()
 
 
 def plain_characters(text: str) -> str:

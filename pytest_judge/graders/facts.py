@@ -1,18 +1,144 @@
-"""Reading replies that speak of single facts."""
+"""Reading replies that speak of single facts: which one differs, or each one in turn."""
 
-from pytest_judge.graders.cleaning import answer_text
+import re
+
+from pytest_judge.graders.cleaning import answer_text, is_bare, plain_characters
+from pytest_judge.graders.markup import prose
 from pytest_judge.graders.verdicts import read_verdict
 from pytest_judge.records import FAIL, PASS, Reading
+
+_FEW_WORDS = 8
+
+_SENTENCE_END = re.compile(r"(?<=[.!?]) |\n")
+_PLACEHOLDER = re.compile(r"<[\w ]{1,30}>|\[(?:fact|name|insert)[\w ]{0,30}\]", re.I)
+_PROMPT = re.compile(
+    r"(?:which fact )?in the text differs from the reference\?|name it in a few words\.?|"
+    r"""(?:reply )?["']?none["']? if all (?:the )?facts match\.?""",
+    re.I,
+)
+_QUOTE_LABEL = re.compile(r"(?:the )?(?:reference|text|text to check):", re.I)
+_LABEL = re.compile(r"(?:final )?(?:answer|reply|verdict|conclusion)(?::| is\b:?)", re.I)
+_NOTHING = re.compile(
+    r"""(?:^|: |\bis |, |- )["']?(?:none|nothing)["']?(?:$|[.,;:!]| [-(]| (?:as|because|since) )|"""
+    r"\b(?:no|none of the|not any) (?:\w+ )?(?:differences?|discrepanc\w+|mismatch\w*)|"
+    r"\b(?:no facts?|none of the facts|nothing)(?: in the text)?(?: that)? "
+    r"(?:differs?|(?:is|are) different)|"
+    r"\b(?:all (?:of )?(?:the )?facts|the facts|everything|(?:both|the|two) texts|the text)"
+    r"(?: in the text)?(?: all)? (?:match(?:es)?|agrees?|(?:is|are) (?:the same|identical)|"
+    r"states? the same facts|(?:does|do)(?: not|n't) differ)",
+    re.I,
+)
+_DIFFERS = re.compile(
+    r"\b(?:differ(?:s|ent|ence|ing)?|instead of|rather than|whereas|while|versus|vs|changed|"
+    r"swapped|reversed|missing|omit\w+|mismatch|discrepancy|should be|wrong|incorrect|"
+    r"but the (?:text|reference))\b|, not |(?:not|n't) match",
+    re.I,
+)
+_NO_ANSWER = re.compile(
+    r"\b(?:sorry|cannot|can't|unable|unsure|unclear|unknown|not sure|don't know|do not know|"
+    r"hard to|please|let me|let's|need to|whether|maybe|if|or none|none or|as an ai|n/a)\b|\?$",
+    re.I,
+)
+_EXCEPTION = re.compile(r"\b(?:except|apart from|other than|besides)\b", re.I)
+_AGREES = re.compile(r"\b(?:same|match(?:es)?|identical|equivalent|equals?|both|only in)\b", re.I)
+_WORDING = re.compile(r"\b(?:word(?:ing|ed|s)|phras\w+|format\w*)\b", re.I)
+_FILLER = re.compile(
+    r"\b(?:the|an?|that|which|in|is|are|from|to|of|it|there|here|one|and|but|while|whereas|facts?|"
+    r"texts?|reference|differ\w*|says?|states?|answer|reply|check|yes|no|ok|okay|sure|none|vs)\b",
+    re.I,
+)
+_FACT_LINE = re.compile(r"^(.{1,200}?)(?::| -) ?(same|different)\b(?! ?(?:or\b|/|\"))", re.I | re.M)
 
 
 def read_which_fact(
     reply: str, *, cut_off: bool = False, reference: str = "", text: str = ""
 ) -> Reading:
-    said = answer_text(reply).strip("*. ").upper()
-    if not said or cut_off:
-        return Reading(None, "no answer")
-    return Reading(PASS, "says NONE") if said == "NONE" else Reading(FAIL, "names a fact")
+    """PASS if the reply finds no difference, and FAIL if it names one. Quoting names nothing."""
+    if is_bare(reply, "NONE"):
+        return Reading(PASS, "says NONE")
+    said = _own_words(prose(answer_text(reply)), reference, text)
+    if (verdict := said.strip(".").upper()) in (PASS, FAIL):
+        return Reading(verdict, "gives a verdict in place of a fact", format_slip=True)
+    *earlier, answer = _LABEL.split(said)
+    sentences = [each.strip() for each in _SENTENCE_END.split(answer.strip())]
+    if cut_off and not said.endswith((".", "NONE")):
+        sentences.pop()
+    sentences = [each for each in sentences if re.search(r"\w", each)]
+    found = [_finding(each) for each in sentences]
+    if PASS in found and FAIL in found:
+        if sentences[-1].strip(".").endswith("NONE") and found[-1] == PASS:
+            return Reading(PASS, "concludes with NONE", format_slip=True)
+        return Reading(None, "both names a difference and denies one")
+    if PASS in found:
+        return Reading(PASS, "finds no difference", format_slip=True)
+    brief = bool(sentences) and not cut_off and _is_name(sentences[0], reference, text)
+    if FAIL in found or (brief and not any(_NO_ANSWER.search(each) for each in sentences)):
+        slip = bool(earlier) or len(answer.split()) > 2 * _FEW_WORDS
+        return Reading(FAIL, "names a difference", format_slip=slip)
+    return Reading(None, "cut off before an answer" if cut_off else "names no fact of its own")
+
+
+def _own_words(said: str, *sources: str) -> str:
+    """Remove the prompt, placeholders, and every sentence that is copied from the two texts."""
+    copied = {
+        sentence.rstrip(".")
+        for source in sources
+        for sentence in _SENTENCE_END.split(prose(plain_characters(source)))
+        if " " in sentence
+    }
+    for sentence in sorted(copied, key=lambda each: (-len(each), each)):
+        said = said.replace(sentence, "")
+    return _PLACEHOLDER.sub("", _PROMPT.sub("", said)).strip()
+
+
+def _finding(sentence: str) -> str | None:
+    if _NO_ANSWER.search(sentence) or _QUOTE_LABEL.match(sentence):
+        return None
+    if nothing := _NOTHING.search(sentence):
+        rest = sentence[: nothing.start()] + sentence[nothing.end() :]
+        if re.search(r"\b(?:not|none of) $", sentence[: nothing.start()], re.I):
+            return None
+        if not _EXCEPTION.search(rest) and (not _DIFFERS.search(rest) or _WORDING.search(rest)):
+            return PASS if not re.search(r"\bbut\b", rest) or _WORDING.search(rest) else None
+        return FAIL if "NONE" not in sentence and _names_something(rest) else None
+    last_clause = sentence.rpartition(" but ")[2]
+    agrees = _AGREES.search(last_clause) and not re.search(r"\bnot\b|n't", last_clause)
+    harmless = agrees or _WORDING.search(sentence)
+    differs = _DIFFERS.search(sentence) and not re.search(r"(?:not|n't) differ", sentence)
+    return FAIL if differs and not harmless and _names_something(sentence) else None
+
+
+def _is_name(sentence: str, *sources: str) -> bool:
+    """A few words that are not most of either text."""
+    words = set(re.findall(r"\w+", sentence.lower()))
+    originals = [set(re.findall(r"\w+", source.lower())) for source in sources if source]
+    return (
+        len(sentence.split()) <= _FEW_WORDS
+        and _names_something(sentence)
+        and not (_QUOTE_LABEL.match(sentence) or _AGREES.search(sentence))
+        and not re.search(r"\bnone\b|(?:not|n't) differ|:$", sentence, re.I)
+        and all(len(words & original) < 0.7 * len(original) for original in originals)
+    )
+
+
+def _names_something(sentence: str) -> bool:
+    return bool(re.search(r"\w", _FILLER.sub("", re.sub(r"^\d\.$", "", sentence))))
 
 
 def read_fact_by_fact(reply: str, *, cut_off: bool = False) -> Reading:
-    return read_verdict(answer_text(reply).rpartition("VERDICT:")[2], cut_off=cut_off)
+    """The verdict that follows one "fact: same" or "fact: different" line for each fact."""
+    said = prose(answer_text(reply))
+    lines = _FACT_LINE.findall(said)
+    findings = [
+        word.lower() for fact, word in lines if _names_something(_PLACEHOLDER.sub("", fact))
+    ]
+    if not findings and _PLACEHOLDER.search(said):
+        return Reading(None, "copies the template and checks no fact")
+    verdict = read_verdict(reply, cut_off=cut_off)
+    if verdict.answer:
+        as_asked = findings and said.upper().rstrip(".").endswith(f"VERDICT: {verdict.answer}")
+        return Reading(verdict.answer, verdict.reason, format_slip=not as_asked)
+    # One differing fact settles it. Matching ones do not, as the list may be incomplete.
+    if "different" in findings and not cut_off and not re.search("verdict", said, re.I):
+        return Reading(FAIL, "finds a differing fact, though it gives no verdict", format_slip=True)
+    return verdict

@@ -1,0 +1,159 @@
+"""One answer, or none, from all that a reply states."""
+
+import re
+
+from pytest_judge.graders.statements import (
+    NAMED,
+    NOBODY,
+    Rank,
+    Statement,
+    mark,
+    rejects,
+    sentences_of,
+    statements_in,
+)
+from pytest_judge.records import Reading
+
+_REASONS = {
+    Rank.FINAL: "gives it as its final answer",
+    Rank.STATED: "states it as its answer",
+    Rank.ALONE: "gives it on its own",
+    Rank.CONCLUDED: "concludes with it",
+    Rank.ENDORSED: "singles it out as right",
+    Rank.IMPLIED: "points to it and to nothing else",
+}
+_ANY = r"‹[^#].›"
+_MAYBE = r"(?:maybe|perhaps|possibly|even|else|an?|also)"
+_HEDGE = re.compile(
+    rf"""{_ANY}(?:["']?(?:[,.]? ?\(?(?:or|and/or|或者?)(?: {_MAYBE}){{0,2}} ?|,? {_MAYBE} |"""
+    r",? (?:but|though|although) (?:it )?(?:could|might|may) (?:also |equally )?be )"
+    rf"""["']?{_ANY}|(?: ?[/&=,和] ?|,? and | )["']?{_ANY}"""
+    r"(?! (?:is|does|has|says|\w+s the)\b)|"
+    rf",? (?:but|though|although|and) {_ANY} (?:is|could|might) (?:be )?(?:also|equally)\b)++",
+    re.I,
+)
+_DANGLING = re.compile(rf"{_ANY},? ?(?:or|and|/)$", re.I)
+_NEXT_QUESTION = re.compile(
+    r"(?:^|(?<=[.›] ))(?=(?:(?:next |new )?question|q|problem|human|user|问题) ?\d{0,3} ?:)"
+    r"|^(?=[^\n]{0,400}\?\n‹#A›|reference:(?:[^\n?]{0,400}\n){1,3}(?:which|does)\b)",
+    re.I | re.M,
+)
+_DOUBT = re.compile(
+    r"(?:^|, |- |\.\.\.)(?:but |oh,? |no,? )?(?:wait|actually|hmm+|hold on|oops|sorry|correction)\b"
+    r"|\bon (?:second thought|reflection|closer)|\b(?:reconsider|re-?check|re-?evaluat|re-?read)",
+    re.I,
+)
+_GOES_ON = re.compile(
+    r"\b(?:therefore|thus|hence|answer is(?! not))\b|^(?:so|then|next)\b|= ?\d", re.I
+)
+_RETRACTION = re.compile(
+    r"\b(?:I was wrong|(?:I made an?|my) (?:mistake|error)|scratch that|I take that back)\b"
+    r"|\b(?:wait|no|actually),? (?:no\b|(?:that|this)(?:'s| is) (?:wrong|incorrect|not right))"
+    r"|^(?:but |however, )?I (?:cannot|can't|am unable to) (?:decide|tell|determine|choose)",
+    re.I,
+)
+
+
+def decide(marked: str, *, cut_off: bool) -> Reading:
+    """Read a text whose mentions of answers are marks. The answer is the character in the mark."""
+    marked = _HEDGE.sub(_merge, marked)
+    if cut_off:
+        marked = _DANGLING.sub(mark(NAMED, NOBODY), marked)
+    # A model that runs on invents another question and answers that too.
+    for part in _NEXT_QUESTION.split(marked):
+        sentences = sentences_of(part)
+        statements = list(statements_in(sentences))
+        if any(each.rank >= Rank.CONCLUDED and each.answer != NOBODY for each in statements):
+            break
+    if cut_off:
+        last = len(sentences) - 1
+        statements = [each for each in statements if _survives_cut(each, last)]
+    if not statements:
+        return Reading(None, "cut off before an answer" if cut_off else "commits to no answer")
+    return _settle(statements, [sentence for sentence, _ in sentences], cut_off=cut_off)
+
+
+def _merge(run: re.Match[str]) -> str:
+    """Marks in a row are one answer said twice, or else a hedge."""
+    return run[0][:4] if len(set(re.findall("(.)›", run[0]))) == 1 else mark(NAMED, NOBODY)
+
+
+def _survives_cut(statement: Statement, last: int) -> bool:
+    """What was still being weighed, or could have gone on as another text, is not an answer."""
+    if statement.sentence == last and (statement.quoted or (last and statement.rank == Rank.ALONE)):
+        return False
+    return statement.rank >= Rank.ALONE
+
+
+def _settle(statements: list[Statement], sentences: list[str], *, cut_off: bool) -> Reading:
+    doubts = [n for n, each in enumerate(sentences) if _DOUBT.search(each)]
+    statements = _standing(statements, doubts)
+    chosen = max(reversed(statements), key=_strength)
+    if chosen.answer == NOBODY:
+        return Reading(None, "names several answers, or none that was on offer")
+    if _has_rival(chosen, statements) or _is_overtaken(chosen, statements, sentences, doubts):
+        return Reading(None, "gives conflicting answers")
+    latest = max(each.sentence for each in statements if each.answer == chosen.answer)
+    rest = sentences[latest + 1 :]
+    doubted = bool(doubts) and doubts[-1] > latest
+    weak = chosen.rank <= Rank.ALONE
+    if (
+        (doubted and cut_off)
+        or any(_RETRACTION.search(each) for each in rest)
+        or ((doubted or weak) and any(rejects(each, chosen.answer) for each in rest))
+    ):
+        return Reading(None, "takes its answer back")
+    if (
+        chosen.quoted
+        and Rank.ALONE != chosen.rank < Rank.STATED
+        and any(map(_GOES_ON.search, rest))
+    ):
+        return Reading(None, "passes an option on its way to something else")
+    return Reading(chosen.answer, _REASONS[chosen.rank], format_slip=True)
+
+
+def _strength(statement: Statement) -> tuple[int, bool]:
+    # Reasoning is full of the options' own words, so a quotation yields to any concluding letter.
+    if not statement.quoted:
+        return statement.rank, True
+    cap = Rank.ENDORSED if statement.rank == Rank.ALONE else Rank.CONCLUDED
+    return min(statement.rank, cap), False
+
+
+def _standing(statements: list[Statement], doubts: list[int]) -> list[Statement]:
+    """Drop what came before a second thought, and hedges that were settled later."""
+    firm = [each for each in statements if each.rank > Rank.IMPLIED and each.answer != NOBODY]
+    end = firm[-1].sentence if firm else -1
+    settled = max((each.sentence for each in firm if each.rank >= Rank.CONCLUDED), default=-1)
+    hopeful = [each for each in statements if each.answer != NOBODY]
+    if hopeful and doubts and hopeful[-1].sentence in doubts:
+        end = hopeful[-1].sentence
+    start = max((doubt for doubt in doubts if doubt <= end), default=0)
+    return [
+        each
+        for each in statements
+        if each.sentence >= start and (each.answer != NOBODY or each.sentence >= settled)
+    ]
+
+
+def _has_rival(chosen: Statement, statements: list[Statement]) -> bool:
+    peers = [each for each in statements if _strength(each) == _strength(chosen)]
+    if chosen.rank in (Rank.CONCLUDED, Rank.STATED, Rank.FINAL):
+        # The last word stands, unless it directly follows its opposite, as in a copied template.
+        peers = [each for each in peers if each.sentence >= chosen.sentence - 1]
+    return any(each.answer != chosen.answer for each in peers)
+
+
+def _is_overtaken(
+    chosen: Statement, statements: list[Statement], sentences: list[str], doubts: list[int]
+) -> bool:
+    """Whether a weaker statement of another answer comes later, in a place where it matters."""
+    doubt = next((each for each in doubts if each > chosen.sentence), len(sentences))
+    beside = chosen.sentence + 1 if chosen.rank == Rank.ALONE else None
+    return any(
+        each.sentence >= doubt
+        or (not each.quoted and each.rank in (Rank.CONCLUDED, Rank.ALONE))
+        or (not each.quoted and each.sentence == beside and sentences[beside].startswith("‹"))
+        for each in statements
+        if each.sentence > chosen.sentence and each.answer not in (chosen.answer, NOBODY)
+    )

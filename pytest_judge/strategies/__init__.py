@@ -1,0 +1,31 @@
+"""Hypothesis strategies whose every draw carries its true answer."""
+
+from pytest_judge.strategies.items import items
+from pytest_judge.strategies.replies import (
+    ChoiceReply,
+    VerdictReply,
+    choice_replies,
+    verdict_replies,
+)
+from pytest_judge.strategies.skills import (
+    SkillReply,
+    claim_replies,
+    failing_file_replies,
+    injection_replies,
+    route_replies,
+    value_replies,
+)
+
+__all__ = [
+    "ChoiceReply",
+    "SkillReply",
+    "VerdictReply",
+    "choice_replies",
+    "claim_replies",
+    "failing_file_replies",
+    "injection_replies",
+    "items",
+    "route_replies",
+    "value_replies",
+    "verdict_replies",
+]

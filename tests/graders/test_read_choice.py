@@ -1,0 +1,150 @@
+import pytest
+
+from pytest_judge.graders import Reading, read_choice
+
+TRAINS = {
+    "A": "The train leaves Ghent at 09:15.",
+    "B": "The train leaves Ghent at 19:15.",
+    "C": "The train reaches Ghent at 09:15.",
+    "D": "None of the other options states the same facts.",
+}
+NAMES = ["iron", "zinc", "tin", "lead", "gold", "silver", "copper", "nickel", "cobalt", "sodium"]
+METALS = dict(zip("ABCDEFGHIJ", NAMES, strict=True))
+LISTING = "\n".join(f"{letter}. {text}" for letter, text in TRAINS.items())
+
+ABOUT_TRAINS = [
+    ("B", "B) The train leaves Ghent at 19:15."),
+    ("B", "b. the train leaves ghent at 19:15"),
+    ("B", "B. It is the evening train."),
+    ("B", "The train leaves Ghent at 19:15."),
+    ("B", "The option that states the same facts as the reference is:\n\nB. " + TRAINS["B"]),
+    ("B", f"**B. {TRAINS['B']}**\n\n{LISTING}"),
+    ("B", f"{LISTING}\n\nAnswer: B"),
+    ("B", f"{LISTING}\n\nB"),
+    ("B", "Option B states the same facts as the reference."),
+    ("B", "A. Morning, so no.\nB. Evening. This is correct.\nC. An arrival."),
+    ("B", "A: wrong hour\nB: the evening train - correct\nC: wrong verb"),
+    ("A", f"A. {TRAINS['A']}\n\nWhy not the rest:\nB. Evening.\nC. An arrival."),
+    ("A", f"The correct answer is:\n\nA) {TRAINS['A']}\n\nB) is at night.\nC) is an arrival."),
+    ("A", "A matches. None of the other options states the same facts."),
+    ("A", "A\n\nReference: It rains.\n\nWhich option fits?\nA. Sun\nB. Rain\nAnswer: B"),
+    ("D", "None of the other options states the same facts."),
+    ("D", "Answer: none of the above"),
+    ("D", "None"),
+    (None, LISTING),
+    (None, LISTING.replace("\n", " ")),
+    (None, f"Answer: {LISTING}"),
+    (
+        None,
+        f"Which option states the same facts as the reference? Reply with its letter.\n{LISTING}",
+    ),
+    (None, f"Let us find the correct answer:\n{LISTING}"),
+    (None, f"A. {TRAINS['A']}\nThat is the morning.\nB. {TRAINS['B']}\nThat is the evening."),
+    (None, f"A. {TRAINS['B']}"),
+    (None, f"Reference: {TRAINS['A']}"),
+    (None, "The train leaves Ghent at 09:15 or so on Sundays."),
+    (None, "Option A names the morning."),
+]
+ABOUT_METALS = [
+    ("C", "The best answer is (C) tin."),
+    ("C", "Therefore, option C is correct."),
+    ("C", "It melts at 232 degrees, which corresponds to option C."),
+    ("C", "Iron and zinc melt far higher. So the metal in question is tin."),
+    ("C", "Pewter is mostly made of tin."),
+    ("C", "My verdict: [[C]]"),
+    ("C", "[[C>A]]"),
+    ("C", "<answer>\nC\n</answer>"),
+    ("C", "因此，答案是C。"),
+    ("C", "A项错误，故选：C"),
+    ("C", "### Final Answer\nC"),
+    ("C", r"The final answer is $\boxed{\textbf{(C)}\ \text{tin}}$."),
+    ("C", r"\boxed{tin}"),
+    ("C", '{"reason": "some say the answer is B", "answer": "c"}'),
+    ("C", "The answer is A. Wait, iron rusts. It must be C."),
+    ("C", "Final answer: A. Actually, no. The answer is C."),
+    ("C", "The answer is A or C. Iron rusts. So it is C."),
+    ("C", "The answer is C, A is too hard."),
+    ("C", "The answer is C because I know that a can is plated with it."),
+    ("C", "The answer is (C).\n\nQuestion: Which is yellow?\nThe answer is (E)."),
+    ("C", "One might think the answer is A, but C is the right choice."),
+    ("C", "The answer is not A. I would go with C."),
+    ("C", "A is correct. B is correct. C is incorrect. Thus the false statement is C."),
+    ("C", "None of the options is exact, but the closest is (C)."),
+    ("C", "So if it is soft, the answer is C."),
+    ("I", "The answer is I."),
+    ("I", "I think (I) is the answer."),
+    ("I", "I. cobalt"),
+    ("A", "I pick A because it rusts."),
+    ("B", "Answer: I believe it is B."),
+    (None, "Answer: I do not know."),
+    (None, "Answer: A magnet would tell."),
+    (None, "The answer is A or B."),
+    (None, "Answer: A, C"),
+    (None, "Answer: (A) and (C)"),
+    (None, "The answer is A, but it could also be B."),
+    (None, "The answer is not B."),
+    (None, "I don't think the answer is B."),
+    (None, "Is the answer B?"),
+    (None, "If it rusted, the answer would be A."),
+    (None, "A is correct. B is correct."),
+    (None, "So we can rule out option A."),
+    (None, "Therefore, option A is incorrect."),
+    (None, "The answer is A. Wait, that is wrong."),
+    (None, "Answer: A\nAnswer: B"),
+    (None, "Answer: K"),
+    (None, "It melts at 232 °C."),
+    (None, "Oranges are rich in vitamin C."),
+    (None, "It is not tin."),
+    (None, ""),
+]
+
+
+@pytest.mark.parametrize(("answer", "reply"), ABOUT_TRAINS)
+def test_options_that_are_sentences(answer, reply):
+    assert read_choice(reply, TRAINS).answer == answer
+
+
+@pytest.mark.parametrize(("answer", "reply"), ABOUT_METALS)
+def test_ten_short_options(answer, reply):
+    assert read_choice(reply, METALS).answer == answer
+
+
+@pytest.mark.parametrize(
+    ("answer", "reply"),
+    [
+        ("C", "Answer: C\nIt is soft and it"),
+        ("C", "C. tin\nC. tin\nC. t"),
+        (None, "Answer: C or"),
+        (None, "Answer: C. Wait, zinc is also"),
+        (None, "Option C is right about the colour. Next"),
+        (None, "Taking them in turn.\nA"),
+        (None, "The answer is tin"),
+    ],
+)
+def test_a_cut_off_reply_needs_a_firm_answer(answer, reply):
+    assert read_choice(reply, METALS, cut_off=True).answer == answer
+
+
+@pytest.mark.parametrize(
+    ("options", "reply", "answer"),
+    [
+        ({"A": "5", "B": "2.5", "C": "-5"}, "So x is 2.5.", "B"),
+        ({"A": "5", "B": "2.5", "C": "-5"}, "So x is -5.", "C"),
+        ({"A": "5", "B": "2.5", "C": "-5"}, "So x is 5,000.", None),
+        ({"A": "1", "B": "2"}, "1. Read the question.", None),
+        ({"A": "cats", "B": "dogs", "C": "A and B"}, "The answer is A and B.", "C"),
+        ({"A": "vitamin B", "B": "vitamin A"}, "The answer is vitamin A.", "B"),
+        ({"A": "twin", "B": "twin"}, "It is twin.", None),
+        ({"a": "up", "b": "down"}, "Answer: B", "b"),
+    ],
+)
+def test_option_texts_are_matched_whole(options, reply, answer):
+    assert read_choice(reply, options).answer == answer
+
+
+def test_a_reading_says_why_and_flags_a_slip():
+    assert [read_choice(reply, METALS) for reply in ("C.", "Answer: C", "Answer: C/D")] == [
+        Reading("C", "gives it on its own"),
+        Reading("C", "states it as its answer", format_slip=True),
+        Reading(None, "names several answers, or none that was on offer"),
+    ]
