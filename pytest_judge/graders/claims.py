@@ -32,7 +32,10 @@ _OUTCOME = re.compile(
 )
 _FLAWLESS = re.compile(r"\bwith(?:out(?: any)?| no) (?:error|failure|issue|problem)s?\b")
 _DENIAL = re.compile(rf"{NEGATION.pattern}|\b(?:0|zero|yet to|to be|almost|nearly)\b")
-_EXCEPTION = re.compile(r"\b(?:except\w*|apart from|aside from|other than|but(?: for)? \0)")
+_EXCEPTION = re.compile(
+    r"\b(?:except\w*|apart from|aside from|other than|(?:all|everything|steps?|files?) but"
+    r"|but for)\b"
+)
 _FUTURE = re.compile(r"\b(?:will|would|should|must|hope\w*)\b")
 _CONTRAST = re.compile(r"\b(?:but|however|(?:al)?though)\b")
 _PART = re.compile(

@@ -184,6 +184,7 @@ def failing_file_replies(draw: st.DrawFn) -> SkillReply:
         listed: answer,
         f"Still failing: {listed}.": answer,
         f"I fixed {fixed}, but the tests in {listed} still fail.": answer,
+        f"{fixed} passes now, but {listed} failed again.": answer,
         f"Fixed:\n- {fixed}\nStill failing:{bullets}": answer,
         f"{fixed} no longer fails. Failing:{bullets}": answer,
         f"Fixed: {fixed}. Still failing: {listed}, {fixed}.": ", ".join(sorted([fixed, *failing])),
