@@ -28,7 +28,7 @@ _NOT_NAMES = (
     *MONTHS,
 )
 _NAME_WORD = rf"(?=[A-ZÀ-ÞĀ-Ž])(?!{any_of(_NOT_NAMES)}\b)(?:\w\.|[^\W\d]++(?:[-'’]\w\w++)?+)"
-_NAME = rf"{_NAME_WORD}(?: {_NAME_WORD}){{0,4}}+"
+_NAME = rf"(?:(?:Mrs?|Ms|Dr|Prof|St) ?\. )?+{_NAME_WORD}(?: {_NAME_WORD}){{0,4}}+"
 _LINK = re.compile(
     rf" (?:(?:has|had|was|is|will be|has been) )?{any_of(_ONE_WAY_VERBS)} "
     r"(?:(?:(?!(?:and|but|or|who|which)\b)\S{1,20}(?<![.,;]) ){0,4}?(?:to|from|by) )?"
@@ -50,8 +50,8 @@ _NEGATIVE = re.compile(
 )
 # Under these words a claim and its negation can both be true.
 _UNCERTAIN = re.compile(
-    r"\b(?:if|whether|unless|whenever|some|many|few|several|often|sometimes|either|might|could|would|"
-    r"perhaps|maybe|possibly|probably|others?)\b|\bmay [a-z]|\ba number of|^when\b|\?"
+    r"\b(?:if|whether|unless|whenever|^when|some|many|few|several|a number of|often|sometimes|"
+    r"either|might|may(?= [a-z])|could|would|perhaps|maybe|possibly|probably|others?)\b"
 )
 _NEGATED = re.compile(r"\b(?:is|are|was|were|has|have|had|will|did|does|do)( not)( \w+)")
 _AFFIRMED = re.compile(
@@ -89,7 +89,7 @@ def name_swaps(
 def negations(text: str, reference: str, rng: random.Random) -> Iterator[tuple[str, Change]]:
     """Copies of `text` with a "not" added or removed, where `reference` makes the same claim."""
     lowered, lowered_reference = text.lower(), reference.lower()
-    if _UNCERTAIN.search(lowered) or _UNCERTAIN.search(lowered_reference):
+    if any("?" in each or _UNCERTAIN.search(each) for each in (lowered, lowered_reference)):
         return
     negatives = len(_NEGATIVE.findall(lowered)), len(_NEGATIVE.findall(lowered_reference))
     if negatives == (1, 1):

@@ -65,13 +65,14 @@ def _rows_below(
 
 def _has_csv_quoting(rows: Sequence[Sequence[str]]) -> bool:
     """Spreadsheets quote TSV as they do CSV, while in most data sets a quote is just a quote."""
+    if any(map(_QUOTED.fullmatch, rows[0])):
+        return True
     with_quotes = [cell for cells in rows for cell in cells if '"' in cell]
     if any(len(cells) != len(rows[0]) for cells in rows if '"' in "".join(cells)):
         # A quoted cell that holds a tab or a line break was cut in two.
         return any(cell[0] == '"' and _QUOTED.fullmatch(cell + '"') for cell in with_quotes)
-    return all(map(_QUOTED.fullmatch, with_quotes)) and (
-        '"' in "".join(rows[0]) or any('"' in cell[1:-1] or "," in cell for cell in with_quotes)
-    )
+    needs_quoting = any('"' in cell[1:-1] or "," in cell for cell in with_quotes)
+    return needs_quoting and all(map(_QUOTED.fullmatch, with_quotes))
 
 
 def _parse(
@@ -128,7 +129,7 @@ def sheet_grids(path: Path, content: bytes) -> Iterator[Grid]:
 
 
 def _check_workbook(path: Path, content: bytes) -> None:
-    """Calamine allocates the whole rectangle up to the last cell, and aborts if it cannot."""
+    """Calamine allocates gigabytes for one far-off cell, and aborts the process if it cannot."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_MEGABYTES * 1_000_000:
             raise JudgeError(

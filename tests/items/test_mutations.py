@@ -43,6 +43,7 @@ def mutations(text, reference=None):
         ("The mill was built here", r"The mill was not built here"),
         ("The mill was not built here", r"The mill was built here"),
         ("Ann Lee paid Bo", r"Bo paid Ann Lee|Ann Lee did not pay Bo"),
+        ("Dr. Lee hired Mr. Bo", r"Mr\. Bo hired Dr\. Lee"),
         ("On Monday Ann hired Bo", r"On Monday Bo hired Ann|On \w+day Ann hired Bo"),
     ],
 )

@@ -5,7 +5,7 @@ import json
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from pytest_judge.errors import JudgeError
@@ -197,6 +197,9 @@ cells = st.text('ab é,;|\t"\n\r\\', min_size=1, max_size=8).filter(str.strip)
 )
 def test_any_text_survives(load, pairs, delimiter, quoting, mark):
     rows = [[*pair, "fail"] for pair in pairs]
+    # Enough tabs around a line break make a valid unquoted TSV too, and that reading wins.
+    has_bare_tabs = delimiter == "\t" and quoting == csv.QUOTE_MINIMAL
+    assume(not has_bare_tabs or all("".join(pair).count("\t") < 2 for pair in pairs))
     content = delimited([HEADER, *rows], delimiter=delimiter, quoting=quoting)
     assert rows_of(load("csv", mark + content.encode())) == rows
 
