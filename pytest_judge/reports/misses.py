@@ -11,8 +11,9 @@ _ENDINGS = {"stop": "", "length": "cut off at the token limit", "loop": "stopped
 
 
 def describe_miss(result: Result) -> list[str]:
+    change = missed_change(result)
     parts = {
-        "changed": describe_change(result.change) if result.change else "",
+        "changed": describe_change(change) if change else "",
         "prompt": result.messages[-1]["content"] if result.messages else "",
         "thinking": result.thinking,
         "reply": result.reply or "(empty)",
@@ -36,6 +37,13 @@ def headline(result: Result) -> str:
         return answers
     what = "passed a wrong text" if result.verdict == "pass" else "failed a right text"
     return f"{what}: {answers}"
+
+
+def missed_change(result: Result) -> Change | None:
+    """The item's change. It explains a pick only if the item's text is the option picked."""
+    if result.gives_verdict or result.options.get(result.answer or "") == result.text:
+        return result.change
+    return None
 
 
 def describe_change(change: Change) -> str:

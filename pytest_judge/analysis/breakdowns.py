@@ -1,0 +1,43 @@
+"""A row's verdicts taken apart: by kind of change, by level and by the odds behind them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pytest_judge.analysis.grouping import grouped, item_scores
+from pytest_judge.analysis.scores import pass_probabilities
+from pytest_judge.records import Label, Result
+
+# A certain judge has infinite odds, which no axis can show.
+LONGEST_ODDS = 1e6
+
+
+class Part(NamedTuple):
+    label: Label
+    kind: str | None  # of change; None for all the texts with this label
+    level: int
+
+
+class Tally(NamedTuple):
+    right: int  # items, by the majority of their runs
+    of: int
+
+
+def by_change(results: Sequence[Result]) -> dict[Part, Tally]:
+    """Each level's right texts, its wrong texts, and those again by their kind of change."""
+    scores = item_scores(results)
+    members = []
+    for result in {each.item: each for each in results}.values():
+        assert result.label is not None
+        kinds = [None, result.change.kind] if result.change else [None]
+        members += [(Part(result.label, kind, result.level), result.item) for kind in kinds]
+    return {
+        part: Tally(sum(scores[item].score == 1 for _, item in own), len(own))
+        for part, own in grouped(members, lambda member: member[0]).items()
+    }
+
+
+def pass_odds(results: Sequence[Result], label: Label) -> list[float]:
+    """How many times likelier PASS was than FAIL, for each text with this label."""
+    shares = pass_probabilities(results, label)
+    odds = (share / (1 - share) if share < 1 else LONGEST_ODDS for share in shares)
+    return [min(max(each, 1 / LONGEST_ODDS), LONGEST_ODDS) for each in odds]

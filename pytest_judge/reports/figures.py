@@ -1,0 +1,221 @@
+"""Single figures as plain dicts for plotly.js: plotly's own classes are slow to import."""
+
+import html
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from pytest_judge.analysis.breakdowns import Part, Tally
+from pytest_judge.analysis.scores import Row
+from pytest_judge.reports.misses import harmless
+
+Json = dict[str, Any]
+
+# Okabe and Ito's colours, which stay apart for colour-blind readers. Their yellow is too pale.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#222222")
+BLUE, RED, GREY = COLOURS[0], COLOURS[1], "#8a9199"
+_INK, _GRID, _TARGET = "#3d444d", "#eceef1", "rgba(0, 158, 115, 0.16)"
+_LONGEST_LABEL = 24
+
+# Plotly's marker symbols, with the characters that stand for them in a legend.
+SYMBOLS = {
+    "circle": "●",
+    "square": "■",
+    "diamond": "◆",
+    "triangle-up": "▲",
+    "triangle-down": "▼",
+    "cross": "✚",
+    "x": "✖",
+    "star": "★",
+}
+
+
+class Mark(NamedTuple):
+    colour: str
+    symbol: str = "circle"
+
+
+ANSWERED, WAS_RIGHT = Mark(BLUE, "square"), Mark(GREY, "square")
+CAUGHT, ACCEPTED, SENT_ON = Mark(RED, "square"), Mark(BLUE), Mark(GREY, "diamond")
+
+
+def directions(rows: Sequence[tuple[Row, Mark]], target: float) -> Json:
+    traces = []
+    for row, mark in rows:
+        x, y = row.accepted / row.right_texts, row.caught / row.wrong_texts
+        bars = {
+            f"error_{axis}": {
+                "array": [bounds[1] - share],
+                "arrayminus": [share - bounds[0]],
+                "thickness": 1.2,
+                "width": 3,
+                "color": mark.colour,
+            }
+            for axis, share, bounds in (("x", x, row.accepted_bounds), ("y", y, row.caught_bounds))
+            if bounds
+        }
+        traces.append(_point(x, y, mark, row) | bars)
+    guessing = {"type": "line", "x0": 0, "y0": 1, "x1": 1, "y1": 0}
+    return _figure(
+        traces,
+        _share_axis("right texts accepted"),
+        _share_axis("wrong texts caught"),
+        height=290,
+        shapes=[_dotted(guessing), _shaded({"x0": target, "x1": 1, "y0": target, "y1": 1})],
+    )
+
+
+def changes(tallies: Mapping[Part, Tally]) -> Json:
+    kinds = sorted({part.kind for part in tallies if part.kind is not None}, key=str.casefold)
+    levels = sorted({part.level for part in tallies})
+    grid = [[tallies.get(Part("pass", None, level)) for level in levels]]
+    grid += [
+        [tallies.get(Part("fail", kind, level)) for level in levels] for kind in [None, *kinds]
+    ]
+    names = ["<b>right texts accepted</b>", "<b>wrong texts caught</b>", *map(_short, kinds)]
+    trace = {
+        "type": "heatmap",
+        "z": [[cell and cell.right / cell.of for cell in line] for line in grid],
+        "text": [[f"{cell.right}/{cell.of}" if cell else "" for cell in line] for line in grid],
+        "texttemplate": "%{text}",
+        "textfont": {"size": 12, "color": "#1c2128"},
+        "colorscale": [[0, "#f0a875"], [0.5, "#f1f1ee"], [1, "#7db9e0"]],
+        "zmin": 0,
+        "zmax": 1,
+        "xgap": 2,
+        "ygap": 2,
+        "showscale": False,
+        "hoverinfo": "skip",
+    }
+    columns = _named_axis([f"level {level}" if level else "all" for level in levels])
+    lines = _named_axis(names) | {"autorange": "reversed"}
+    return _figure([trace], columns | {"side": "top"}, lines, height=36 + 22 * len(names))
+
+
+def letters(row: Row) -> Json:
+    traces = [
+        {
+            "type": "bar",
+            "y": list(counts.values()),
+            "marker": {"color": mark.colour},
+            "hoverinfo": "y",
+        }
+        for counts, mark in ((row.letters, ANSWERED), (row.right_letters, WAS_RIGHT))
+    ]
+    names = _named_axis([_short(letter) for letter in row.letters])
+    return _figure(traces, names, {"title": {"text": "prompts"}}, height=190, bargap=0.3)
+
+
+def odds(right_texts: Sequence[float], wrong_texts: Sequence[float]) -> Json:
+    traces = [
+        {
+            "type": "box",
+            "name": name,
+            "x": [float(f"{value:.3g}") for value in values],
+            "boxpoints": "all",
+            "pointpos": 0,
+            "jitter": 0.7,
+            "marker": {"color": colour, "size": 6 if len(values) < 100 else 3, "opacity": 0.6},
+            "line": {"width": 0},
+            "fillcolor": "rgba(0, 0, 0, 0)",
+            "hoveron": "points",
+            "hoverinfo": "x",
+        }
+        for name, values, colour in (("wrong", wrong_texts, RED), ("right", right_texts, BLUE))
+    ]
+    even = {"type": "line", "x0": 1, "x1": 1, "yref": "paper", "y0": 0, "y1": 1}
+    axis = _log_axis("odds of PASS against FAIL")
+    return _figure(traces, axis, {"title": {"text": "texts"}}, height=190, shapes=[_dotted(even)])
+
+
+def votes(lines: Sequence[Mapping[str, Any]]) -> Json:
+    """`lines` are one panel's lines of the voting table."""
+
+    def shares(count: str, of: str) -> list[float | None]:
+        return [line[count] / line[of] if line[of] else None for line in lines]
+
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "y": values,
+            "line": {"color": mark.colour, "width": 1.5},
+            "marker": {"symbol": mark.symbol, "size": 8},
+            "hoverinfo": "y",
+        }
+        for values, mark in (
+            ([line["sent_on_share"] for line in lines], SENT_ON),
+            (shares("caught", "wrong_texts"), CAUGHT),
+            (shares("accepted", "right_texts"), ACCEPTED),
+        )
+    ]
+    needed = _named_axis([str(line["k"]) for line in lines])
+    needed["title"] = {"text": f"PASS votes needed, of {lines[0]['n']}"}
+    return _figure(traces, needed, _share_axis("share of texts"), height=250)
+
+
+def cost(rows: Sequence[tuple[Row, Mark]], target: float) -> Json:
+    return _figure(
+        [_point(row.seconds_per_item, row.weaker_share, mark, row) for row, mark in rows],
+        _log_axis("seconds an item"),
+        _share_axis("right, in the weaker direction"),
+        height=320,
+        shapes=[_shaded({"xref": "paper", "x0": 0, "x1": 1, "y0": target, "y1": 1})],
+    )
+
+
+def _point(x: float, y: float, mark: Mark, row: Row) -> Json:
+    hover = [
+        _literal(f"{row.model}, {row.framing}"),
+        f"caught {row.caught}/{row.wrong_texts}, accepted {row.accepted}/{row.right_texts}",
+        f"{row.seconds_per_item:.3g} s an item",
+    ]
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [x],
+        "y": [y],
+        "marker": {"color": mark.colour, "symbol": mark.symbol, "size": 11, "opacity": 0.85},
+        "hovertext": "<br>".join(hover),
+        "hoverinfo": "text",
+    }
+
+
+def _figure(traces: Sequence[Json], x: Json, y: Json, **layout: Any) -> Json:
+    axis = {"gridcolor": _GRID, "zeroline": False, "fixedrange": True, "automargin": True}
+    shared = {
+        "font": {"family": "system-ui, sans-serif", "size": 11, "color": _INK},
+        "margin": {"l": 8, "r": 12, "t": 8, "b": 8, "pad": 3},
+        "showlegend": False,
+        "hovermode": "closest",
+    }
+    return {"data": traces, "layout": {**shared, "xaxis": axis | x, "yaxis": axis | y, **layout}}
+
+
+def _share_axis(title: str) -> Json:
+    return {"title": {"text": title}, "range": [-0.05, 1.05], "dtick": 0.25, "tickformat": ".0%"}
+
+
+def _log_axis(title: str) -> Json:
+    return {"title": {"text": title}, "type": "log", "minorloglabels": "complete", "nticks": 7}
+
+
+def _named_axis(names: Sequence[str]) -> Json:
+    """By position, so that plotly takes no name for a number or a date."""
+    return {"tickvals": list(range(len(names))), "ticktext": names, "showgrid": False}
+
+
+def _dotted(line: Json) -> Json:
+    return line | {"layer": "below", "line": {"color": GREY, "width": 1, "dash": "dot"}}
+
+
+def _shaded(area: Json) -> Json:
+    return area | {"type": "rect", "layer": "below", "fillcolor": _TARGET, "line": {"width": 0}}
+
+
+def _short(label: str) -> str:
+    return _literal(label if len(label) <= _LONGEST_LABEL else f"{label[: _LONGEST_LABEL - 1]}…")
+
+
+def _literal(label: str) -> str:
+    """Plotly reads tags and entities in every label."""
+    return html.escape(harmless(label), quote=False)
