@@ -1,7 +1,7 @@
 """The ways of asking. Each has a template, the options that it offers and a reader."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pytest_judge import graders
 from pytest_judge.graders.scores import read_score
@@ -137,7 +137,10 @@ def pose(name: str, prompt: Prompt, item: Item, turn: Turn, max_tokens: int) -> 
     expected, pass_letter = item.label.upper(), None
     if framing.menu:
         menu = framing.menu(item)
-        order = letters(len(menu.texts), turn)
+        # Where the label decides which option is right, both labels must get the same orders.
+        order = letters(
+            len(menu.texts), turn if framing.needs_rewording else replace(turn, offset=0)
+        )
         options = dict(sorted(zip(order, menu.texts, strict=True)))
         expected = order[menu.right]
         pass_letter = None if menu.passing is None else order[menu.passing]

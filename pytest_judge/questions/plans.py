@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from pytest_judge.items.exercises import EXERCISES
 from pytest_judge.items.generator import BLOCK, generate_item
-from pytest_judge.items.pairs import Pairs, load_pairs
+from pytest_judge.items.pairs import Pairs, load_pairs, parse_columns
 from pytest_judge.questions.framings import FRAMINGS, complete_prompt, pose
 from pytest_judge.questions.orders import Turn
 from pytest_judge.questions.tasks import Task
@@ -48,7 +48,7 @@ def task_item(task: Task, seed: int, number: int) -> Item:
 def task_pairs(task: Task, seed: int) -> Pairs:
     """A task's data, less the rows that its prompt gives away as worked examples."""
     assert task.data is not None
-    columns, labels = task.column_mapping
+    columns, labels = parse_columns(task.columns)
     pairs = load_pairs(task.data, columns=columns, labels=labels, seed=seed)
     shown = {example.reference for example in task.prompt.examples}
     items = tuple(plant(task, item) for item in pairs.items if item.reference not in shown)

@@ -12,7 +12,7 @@ from pytest_judge.items.pairs import parse_columns
 from pytest_judge.items.topics import Topic, builtin_topics
 from pytest_judge.questions.framings import FRAMINGS
 from pytest_judge.questions.prompts import Prompt
-from pytest_judge.records import Label, Probe
+from pytest_judge.records import Probe
 from pytest_judge.support.files import packaged
 from pytest_judge.support.functions import load_function
 from pytest_judge.support.schemas import Schema
@@ -24,6 +24,13 @@ MAX_ITEMS = 1_000_000
 def _listed(value: Any) -> Any:
     """`a, b` is the list `[a, b]`."""
     return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
+
+
+def _as_option(columns: Any) -> Any:
+    """A mapping is another way to write what --judge-columns takes."""
+    if not isinstance(columns, dict):
+        return columns
+    return ",".join(f"{key}={each}" for key, value in columns.items() for each in _listed(value))
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
@@ -41,7 +48,7 @@ class Task(Schema):
     same_items_as: str | None = None
     planted: tuple[str, ...] = ()  # one of these sentences is added to each text
     data: Path | None = None
-    columns: dict[str, Names] = Field(default_factory=dict)
+    columns: Annotated[str, BeforeValidator(_as_option)] = ""
     exercise: str | None = None
 
     prompt: Prompt = Prompt.model_construct()
@@ -70,7 +77,7 @@ class Task(Schema):
     @classmethod
     def _usable(cls, value: Any, info: ValidationInfo) -> Any:
         try:
-            (load_function if info.field_name == "grader" else _column_mapping)(value)
+            (load_function if info.field_name == "grader" else parse_columns)(value)
         except JudgeError as error:
             raise ValueError(str(error)) from error
         return value
@@ -91,16 +98,6 @@ class Task(Schema):
     def all_topics(self) -> list[Topic]:
         named = [builtin_topics()[name] for name in self.topics]
         return [*named, *filter(None, [self.topic])] or list(builtin_topics().values())
-
-    @property
-    def column_mapping(self) -> tuple[dict[str, str], dict[str, Label]]:
-        return _column_mapping(self.columns)
-
-
-def _column_mapping(columns: dict[str, tuple[str, ...]]) -> tuple[dict[str, str], dict[str, Label]]:
-    return parse_columns(
-        ",".join(f"{key}={value}" for key, values in columns.items() for value in values)
-    )
 
 
 def load_task(path: Path) -> Task:

@@ -26,7 +26,7 @@ def packaged(name: str) -> Path:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft that takes `path`'s place only once it is written whole."""
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}.part")
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}.judge.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -45,4 +45,9 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as draft:
-        draft.write_bytes(text.encode(errors="backslashreplace"))
+        draft.write_bytes(encode(text))
+
+
+def encode(text: str) -> bytes:
+    """UTF-8, even for half of a surrogate pair, which JSON and servers can deliver."""
+    return text.encode(errors="backslashreplace")

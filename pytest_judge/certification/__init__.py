@@ -1,0 +1,1 @@
+"""Certification: choose a checker on calibration items, then test that one on fresh items."""

@@ -1,0 +1,148 @@
+"""Asks each way of asking about the calibration items, for as long as it might be chosen."""
+
+import math
+import statistics
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pytest_judge.analysis.statistics import auc
+from pytest_judge.certification.design import Member, score, vote
+from pytest_judge.certification.promise import LABELS, Tally
+from pytest_judge.certification.selection import (
+    ENOUGH_POWER,
+    Calibrated,
+    Candidate,
+    Outlook,
+    choose,
+)
+from pytest_judge.certification.sequential import ROUND, SCREENING, is_guessing
+from pytest_judge.questions.framings import complete_prompt
+from pytest_judge.questions.tasks import Task
+from pytest_judge.records import FAIL, PASS, UNSURE, Item, Result
+from pytest_judge.running.judge import Judge
+from pytest_judge.running.progress import Progress, Say
+
+# No band can keep a promise with scores that part right from wrong texts less well than this.
+LEAST_AUC = 0.75
+
+_AS_SCORE = {PASS: math.inf, FAIL: -math.inf, UNSURE: math.nan}
+
+AskAll = Callable[[Member, Sequence[Item]], list[Result]]
+
+
+@dataclass(frozen=True)
+class Tried:
+    """What calibration showed of one member."""
+
+    name: str
+    questions: int
+    seconds: float
+    auc: float | None
+    right_texts: Tally
+    wrong_texts: Tally
+    dropped: str | None
+
+
+def ways_to_ask(
+    judge: Judge, task: Task, think: Sequence[bool], max_tokens: int, first: Item
+) -> Iterator[Member]:
+    """Each framing that needs no known answer, the cheapest first."""
+
+    def member(framing: str, thinking: bool = False) -> Member:
+        return Member.model_validate(
+            {
+                "model": judge.name,
+                "framing": framing,
+                "think": thinking,
+                "prompt": complete_prompt(framing, task.prompt),
+                "max_tokens": max_tokens,
+                "grader": task.grader if framing == "verdict" else None,
+            }
+        )
+
+    if judge.entry.kind == "function":
+        has_score = judge.ask(member("verdict").question(first)).probabilities
+        yield member("scored" if has_score else "verdict")
+        return
+    if not any(judge.thinking_modes((False,))):
+        yield member("scored")
+    for thinking in judge.thinking_modes(think):
+        yield from (member("verdict", thinking), member("contrast", thinking))
+
+
+def calibrate(
+    members: Sequence[Member], items: Sequence[Item], outlook: Outlook, ask: AskAll, say: Say
+) -> tuple[Candidate | None, list[Tried]]:
+    best: Candidate | None = None
+    kept: list[Calibrated] = []
+    tried: list[Tried] = []
+    if len(members) == 1 and members[0].framing != "scored":
+        # With nothing to fit and nothing to choose, more calibration would only delay the test.
+        items = items[:SCREENING]
+        outlook = Outlook(outlook.truth[:SCREENING], outlook.texts, outlook.tolerance)
+    for member in members:
+        progress = Progress(say)
+        results: list[Result] = []
+        dropped = None
+        while len(results) < len(items) and not dropped:
+            results += ask(member, items[len(results) : len(results) + ROUND])
+            dropped = _reason_to_drop(member, results, best, outlook.tolerance)
+            status = f"calibrating {member.name}: {len(results)} of {len(items)} items"
+            progress.update(status, len(results), 0 if dropped else len(items) - len(results))
+        right, wrong = _tallies(results)
+        seconds = _seconds(results)
+        tried.append(
+            Tried(member.name, len(results), seconds, _auc(results), right, wrong, dropped)
+        )
+        if not dropped:
+            kept.append(Calibrated(member, np.array([_score(each) for each in results]), seconds))
+            best = choose(kept, outlook)
+    return best, tried
+
+
+def _reason_to_drop(
+    member: Member, results: Sequence[Result], best: Candidate | None, tolerance: float
+) -> str | None:
+    if best and best.power >= ENOUGH_POWER and _seconds(results) >= best.seconds:
+        return "a cheaper one is good enough"
+    if member.framing != "scored":
+        tallies = dict(zip(LABELS, _tallies(results), strict=True))
+        return "too many wrong or unreadable answers" if is_guessing(tallies, tolerance) else None
+    area = _auc(results)
+    if len(results) < SCREENING:
+        return None
+    if area is None or 2 * sum(score(each) is None for each in results) > len(results):
+        return "it gives no odds for the answer words"
+    # About one and a half standard errors, so that a weak start is not held against it.
+    if area + 1.65 / math.sqrt(3 * len(results)) < LEAST_AUC:
+        return "its odds hardly part right from wrong"
+    return None
+
+
+def _score(result: Result) -> float:
+    if result.framing != "scored":
+        return _AS_SCORE[vote(result)]
+    odds = score(result)
+    return math.nan if odds is None else odds
+
+
+def _tallies(results: Sequence[Result]) -> tuple[Tally, ...]:
+    return tuple(
+        Tally().plus((vote(each) for each in results if each.label == label), label)
+        for label in LABELS
+    )
+
+
+def _auc(results: Sequence[Result]) -> float | None:
+    right, wrong = (
+        [odds for each in results if each.label == label and (odds := score(each)) is not None]
+        for label in LABELS
+    )
+    return auc(right, wrong) if right and wrong else None
+
+
+def _seconds(results: Sequence[Result]) -> float:
+    """The first round also pays for the worked examples, which later checks get for nothing."""
+    return statistics.fmean(each.seconds for each in results[ROUND:] or results)

@@ -1,0 +1,138 @@
+"""Chooses the one candidate to test. Nothing here is evidence: it only decides what is tried."""
+
+import bisect
+import functools
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import betainc
+
+from pytest_judge.certification.design import Member, Stage
+from pytest_judge.certification.promise import LABELS, MOST_UNSURE, is_under
+from pytest_judge.records import NUMERIC_NOISE, Label
+
+ENOUGH_POWER = 0.9
+THRESHOLDS = 48  # tried for each end of a band
+LARGEST_PANEL = 5
+PANEL_POOL = 8  # the strongest members, from which panels are made
+
+Floats = NDArray[np.float64]
+Votes = NDArray[np.int8]  # 1 for PASS, -1 for FAIL, 0 for UNSURE; the last axis is the items
+
+
+@dataclass(frozen=True)
+class Calibrated:
+    member: Member
+    scores: Floats  # log-odds; infinite for a plain verdict; NaN for no answer
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Candidate:
+    stages: tuple[Stage, ...]
+    votes: Votes
+    seconds: float
+    power: float  # its chance of passing the test, judged by the calibration items
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """The test that lies ahead."""
+
+    truth: Votes
+    texts: Mapping[Label, int]
+    tolerance: float
+
+    def power(self, votes: Votes) -> Floats:
+        power = np.ones(votes.shape[:-1])
+        for label, sign in zip(LABELS, (1, -1), strict=True):
+            own = votes[..., self.truth == sign]
+            total = own.shape[-1]
+            unsure, errors = (own == 0).sum(-1), (own == -sign).sum(-1)
+            texts = self.texts[label]
+            decided = texts * (total - unsure + 1) // (total + 1)
+            provable = np.vectorize(_provable_rate, otypes=[float])(decided, self.tolerance)
+            # The chance that each true rate is one that the test can prove, from a flat prior.
+            power *= betainc(errors + 1, total - unsure - errors + 1, provable)
+            power *= betainc(unsure + 1, total - unsure + 1, _provable_rate(texts, MOST_UNSURE))
+        return power
+
+
+def choose(members: Sequence[Calibrated], outlook: Outlook) -> Candidate:
+    """The cheapest candidate with power enough, or else the one with the most."""
+    alone = [_fit(member, None, outlook) for member in members]
+    candidates = [*alone, *_panels(alone, outlook)]
+    tails: list[Candidate] = []
+    for member, single in sorted(zip(members, alone, strict=True), key=lambda m: -m[0].seconds):
+        cascades = [_fit(member, tail, outlook) for tail in tails]
+        candidates += cascades
+        tails += [single, *([_best(cascades)] if cascades else [])]
+    return _best(candidates)
+
+
+def _best(candidates: Sequence[Candidate]) -> Candidate:
+    floor = _power_floor(max(each.power for each in candidates))
+    able = (each for each in candidates if each.power >= floor)
+    return min(able, key=lambda each: (each.seconds, len(each.stages), -each.power))
+
+
+def _power_floor(most: float) -> float:
+    return min(ENOUGH_POWER, 0.95 * most)
+
+
+def _fit(head: Calibrated, tail: Candidate | None, outlook: Outlook) -> Candidate:
+    """Set a member's band so that it and what follows it can pass, with the least UNSURE."""
+    bands = _bands(head.scores)
+    own = (head.scores > bands[:, 1:]).astype(np.int8) - (head.scores < bands[:, :1])
+    votes = own if tail is None else np.where(own == 0, tail.votes, own)
+    power = outlook.power(votes)
+    passed_on = (own == 0).mean(-1)
+    best = np.lexsort((-power, passed_on, power < _power_floor(power.max())))[0]
+
+    band = tuple(bands[best].tolist()) if head.member.framing == "scored" else None
+    stage = Stage(members=(head.member.model_copy(update={"band": band}),))
+    return Candidate(
+        (stage, *(tail.stages if tail else ())),
+        votes[best],
+        head.seconds + (float(passed_on[best]) * tail.seconds if tail else 0),
+        float(power[best]),
+    )
+
+
+def _bands(scores: Floats) -> Floats:
+    """Pairs of thresholds that lie between the scores seen, and are no closer than the noise."""
+    seen = np.unique(scores[np.isfinite(scores)])
+    if not seen.size:
+        return np.zeros((1, 2))
+    edges = np.concatenate([seen[:1] - 1, (seen[:-1] + seen[1:]) / 2, seen[-1:] + 1])
+    edges = np.unique(np.quantile(edges, np.linspace(0, 1, THRESHOLDS), method="nearest"))
+    low, high = (edges[index] for index in np.triu_indices(edges.size))
+    lacking = np.maximum(NUMERIC_NOISE - (high - low), 0) / 2
+    return np.stack([np.floor(1000 * (low - lacking)), np.ceil(1000 * (high + lacking))], 1) / 1000
+
+
+def _panels(alone: Sequence[Candidate], outlook: Outlook) -> Iterator[Candidate]:
+    pool = sorted(alone, key=lambda each: -int((each.votes * outlook.truth).sum()))[:PANEL_POOL]
+    for size in range(2, LARGEST_PANEL + 1):
+        # Every k of n, and the majorities that leave a split vote UNSURE.
+        rules = {(k, size - k + 1) for k in range(1, size + 1)}
+        rules |= {(k, k) for k in range(size // 2 + 1, size + 1)}
+        for panel in itertools.combinations(pool, size):
+            members = tuple(each.stages[0].members[0] for each in panel)
+            cast = np.stack([each.votes for each in panel])
+            for to_pass, to_fail in sorted(rules):
+                passes, fails = (cast > 0).sum(0) >= to_pass, (cast < 0).sum(0) >= to_fail
+                votes = passes.astype(np.int8) - fails
+                stage = Stage(members=members, to_pass=to_pass, to_fail=to_fail)
+                seconds = sum(each.seconds for each in panel)
+                yield Candidate((stage,), votes, seconds, float(outlook.power(votes)))
+
+
+@functools.cache
+def _provable_rate(texts: int, limit: float) -> float:
+    """The highest rate at which this many texts prove the limit."""
+    counts = bisect.bisect(range(texts + 1), False, key=lambda n: not is_under(n, texts, limit))
+    return max(counts - 0.5, 0) / max(texts, 1)

@@ -1,0 +1,59 @@
+"""What must be known of a model file to look up its replies, without loading it each time."""
+
+import contextlib
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from pytest_judge.errors import JudgeError
+from pytest_judge.support.files import cache_folder, write_text
+
+
+@dataclass(frozen=True)
+class Card:
+    sha256: str
+    parameters: int
+    context: int
+    template: str
+    bos: str
+    eos: str
+    special_tokens: tuple[str, ...]
+
+
+_CARDS = TypeAdapter(Card)
+
+
+def read_card(path: Path) -> Card:
+    try:
+        status = path.stat()
+    except OSError as error:
+        raise JudgeError(f"cannot read {path}: {error.strerror}. Check the path.") from error
+    # Any write moves the change time, and no program can set it back.
+    state = (path.resolve(), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    cached = cache_folder() / "cards" / f"{hashlib.sha256(repr(state).encode()).hexdigest()}.json"
+    with contextlib.suppress(OSError, ValidationError):
+        return _CARDS.validate_json(cached.read_bytes())
+    card = _inspect(path)
+    with contextlib.suppress(JudgeError):  # a checker may be deployed on a read-only disk
+        write_text(cached, _CARDS.dump_json(card).decode())
+    return card
+
+
+def _inspect(path: Path) -> Card:
+    from pytest_judge.engines.llama.binding import Model
+
+    with contextlib.closing(Model(path, weights=False)) as model, path.open("rb") as file:
+        template = model.metadata("tokenizer.chat_template")
+        if not template:
+            raise JudgeError(f"{path} has no chat template. Use an instruction-tuned model's GGUF.")
+        return Card(
+            sha256=hashlib.file_digest(file, "sha256").hexdigest(),
+            parameters=model.parameters,
+            context=int(model.metadata("{arch}.context_length")),
+            template=template,
+            bos=model.spelling(model.bos),
+            eos=model.spelling(model.eos),
+            special_tokens=tuple(model.special_tokens()),
+        )

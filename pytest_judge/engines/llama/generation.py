@@ -1,0 +1,112 @@
+"""One reply as it is written, a greedy token at a time."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pytest_judge.engines.llama.binding import Model
+from pytest_judge.engines.thinking import CLOSE, OPEN, split_thinking
+from pytest_judge.records import Finish, Reply, Request
+
+# A reply loops when it ends in the same run of tokens this many times, and for at least this long.
+LOOP_REPEATS = 4
+LOOP_TOKENS = 64
+LOOP_CHECK_EVERY = 8
+
+_OPEN, _CLOSE = OPEN.encode(), CLOSE.encode()
+
+
+@dataclass(eq=False)
+class Generation:
+    request: Request
+    tokens: list[int]  # the prompt, then the reply
+    prompt_length: int
+    preamble_length: int  # the part of the prompt that other items share
+    limit: int
+    answer_tokens: Mapping[str, list[int]]
+    text: bytearray  # starts with the thinking tag if the template opened the block
+
+    finish: Finish | None = None
+    probabilities: dict[str, float] = field(default_factory=dict)
+    margin: float = math.inf
+    computed: int = 0
+    generated: int = 0
+    thought: int = 0
+    seconds: float = 0.0
+
+    def advance(self, logits: NDArray[np.float32], model: Model) -> None:
+        """Take the likeliest token."""
+        token = int(logits.argmax())
+        best = float(logits[token])
+        if self._answer_is_next():
+            weights = np.exp(logits - best)
+            total = float(weights.sum())
+            self.probabilities = {
+                word: float(weights[tokens].sum()) / total
+                for word, tokens in self.answer_tokens.items()
+            }
+        logits[token] = -math.inf
+        self.margin = min(self.margin, best - float(logits.max()))
+
+        self.generated += 1
+        if model.ends_reply(token):
+            self.finish = "stop"
+            return
+        self.thought += self._is_thinking()
+        self.tokens.append(token)
+        self.text += model.piece(token)
+        if self.generated >= self.limit:
+            self.finish = "length"
+        elif self.generated % LOOP_CHECK_EVERY == 0 and loops(self.tokens[self.prompt_length :]):
+            self.finish = "loop"
+
+    def reply(self) -> Reply:
+        assert self.finish is not None
+        thinking, answer = split_thinking(self.text.decode(errors="replace"))
+        return Reply(
+            text=answer,
+            finish=self.finish,
+            thinking=thinking,
+            probabilities={} if self._is_thinking() else self.probabilities,
+            margin=self.margin,
+            prompt_tokens=self.prompt_length,
+            computed_tokens=self.computed,
+            generated_tokens=self.generated,
+            thinking_tokens=self.thought,
+            seconds=self.seconds,
+        )
+
+    def _is_thinking(self) -> bool:
+        return self.text.lstrip().startswith(_OPEN) and _CLOSE not in self.text
+
+    def _answer_is_next(self) -> bool:
+        answer = self.text.rpartition(_CLOSE)[2]
+        return bool(self.answer_tokens) and not answer.strip(b" \t\r\n*")
+
+
+def loops(tokens: list[int]) -> bool:
+    for period in range(1, len(tokens) // LOOP_REPEATS + 1):
+        span = max(period * LOOP_REPEATS, LOOP_TOKENS)
+        if (
+            span <= len(tokens)
+            and tokens[-1] == tokens[-1 - period]
+            and tokens[period - span :] == tokens[-span:-period]
+        ):
+            return True
+    return False
+
+
+def first_tokens(words: tuple[str, ...], model: Model) -> dict[str, list[int]]:
+    """For each word, the tokens that open one of its spellings and none of another word's."""
+    firsts = {}
+    for word in words:
+        # A lower-case letter is more often the start of a word than an option.
+        cases = {word, word.upper(), word.lower(), word.title()} if len(word) > 1 else {word}
+        tokens = {model.tokenise(space + case)[0] for case in cases for space in ("", " ")}
+        firsts[word] = {token for token in tokens if model.piece(token).strip()}
+    uses = Counter(token for tokens in firsts.values() for token in tokens)
+    return {word: sorted(t for t in tokens if uses[t] == 1) for word, tokens in firsts.items()}

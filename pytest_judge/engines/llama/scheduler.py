@@ -1,0 +1,193 @@
+"""Walks the prefix tree, keeping each batch full as sequences end."""
+
+import heapq
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pytest_judge.engines.llama.binding import Span
+from pytest_judge.engines.llama.cache import Cache, Prefix
+from pytest_judge.engines.llama.generation import Generation
+from pytest_judge.engines.llama.tree import Node, build_forest, walk
+
+# Room set aside for a reply before it has shown how long it will be.
+SHORT_REPLY = 32
+THINKING_REPLY = 384
+
+
+@dataclass(eq=False)
+class _Live:
+    """A node that is being computed."""
+
+    node: Node
+    sequence: int
+    shared: dict[object, int]  # the cells of the prefix that it forked from
+    start: int
+    done: int
+
+    @property
+    def pending(self) -> int:
+        return _target(self.node) - self.done
+
+
+def generate(cache: Cache, generations: Sequence[Generation]) -> Iterator[Generation]:
+    """Yield each generation as it finishes."""
+    try:
+        yield from _Walk(cache, generations).run()
+    except BaseException:
+        # Ctrl-C or a time-out can land between any two lines of the bookkeeping.
+        cache.clear()
+        raise
+
+
+class _Walk:
+    def __init__(self, cache: Cache, generations: Sequence[Generation]) -> None:
+        self.cache = cache
+        self.live: list[_Live] = []
+        self.held: list[Prefix] = list(cache.preambles.values())
+        self.ready: list[tuple[int, Node, Prefix | None]] = []
+        self.order: dict[Node, int] = {}
+
+        by_preamble: dict[Prefix | None, list[Generation]] = {}
+        for each in generations:
+            kept = cache.preambles.get(tuple(each.tokens[: each.preamble_length]))
+            by_preamble.setdefault(kept, []).append(each)
+        for prefix, members in by_preamble.items():
+            forest = build_forest(members, prefix.length if prefix else 0)
+            for node in walk(forest):
+                self.order[node] = len(self.order)
+            self._offer(forest, prefix)
+
+    def run(self) -> Iterator[Generation]:
+        while self.ready or self.live:
+            self._admit()
+            yield from self._decode()
+
+    def _offer(self, nodes: Sequence[Node], prefix: Prefix | None) -> None:
+        if prefix:
+            prefix.waiting += len(nodes)
+        for node in nodes:
+            heapq.heappush(self.ready, (self.order[node], node, prefix))
+
+    def _admit(self) -> None:
+        """Start ready nodes, earliest first, until the batch or the cache is full."""
+        shape = self.cache.shape
+        while (
+            self.ready
+            and len(self.live) < shape.parallel
+            and sum(live.pending for live in self.live) < shape.batch
+        ):
+            _, node, prefix = self.ready[0]
+            if self.live and not self._has_room(node, prefix):
+                return
+            if not self.cache.free:
+                self._give_up_a_prefix()
+            heapq.heappop(self.ready)
+            shared, start = _inherited(prefix)
+            self.live.append(_Live(node, self.cache.start(prefix), shared, start, start))
+            self.held = [each for each in self.held if each.sequence is not None]
+
+    def _has_room(self, node: Node, prefix: Prefix | None) -> bool:
+        shared: dict[object, int] = {}
+        for cells in [*(live.shared for live in self.live), *(each.cells for each in self.held)]:
+            shared |= cells
+        own = sum(_expected_end(live.node) - live.start for live in self.live)
+        needed = _expected_end(node) - _inherited(prefix)[1]
+        # A branch holds its sequence until its leaves start, so it must leave some ids for them.
+        spare_ids = self.cache.shape.sequences // 4 if node.children else 0
+        return (
+            len(self.cache.free) > spare_ids
+            and sum(shared.values()) + own + needed <= self.cache.shape.cells
+        )
+
+    def _decode(self) -> Iterator[Generation]:
+        batch = self._fill_batch()
+        began = time.perf_counter()
+        logits = self.cache.context.decode(list(batch.values()))
+        if logits is None:
+            self._make_room()
+            return
+        size = sum(len(span.tokens) for span in batch.values())
+        seconds_a_token = (time.perf_counter() - began) / size
+
+        finished = []
+        for (live, span), row in zip(batch.items(), logits, strict=True):
+            _charge(live.node, span, seconds_a_token)
+            live.done += len(span.tokens)
+            generation = live.node.members[0]
+            if row is not None:
+                generation.advance(row, self.cache.model)
+                if generation.finish:
+                    self._stop(live)
+                    finished.append(generation)
+            elif not live.pending:
+                self._hold(live)
+        yield from finished
+
+    def _fill_batch(self) -> dict[_Live, Span]:
+        batch = {}
+        room = self.cache.shape.batch
+        for live in self.live:
+            if count := min(live.pending, room):
+                tokens = live.node.tokens[live.done : live.done + count]
+                wants_logits = count == live.pending and not live.node.children
+                batch[live] = Span(live.sequence, live.done, tokens, wants_logits)
+                room -= count
+        return batch
+
+    def _hold(self, live: _Live) -> None:
+        node = live.node
+        prefix = Prefix(live.sequence, node.end, live.shared | {object(): node.end - live.start})
+        self.live.remove(live)
+        self.held.append(prefix)
+        self._offer(node.children, prefix)
+        if node.is_preamble:
+            self.cache.keep(tuple(node.tokens[: node.end]), prefix)
+            self.held = [each for each in self.held if each.sequence is not None]
+
+    def _stop(self, live: _Live) -> None:
+        self.live.remove(live)
+        self.cache.release(live.sequence)
+
+    def _make_room(self) -> None:
+        """The cache is full. What is put back is computed again later, so nothing is cut."""
+        if len(self.live) == 1 and self.held:
+            self._give_up_a_prefix()
+            return
+        cheapest = min(self.live, key=lambda live: live.done)
+        self._stop(cheapest)
+        self._offer([cheapest.node], None)
+        if not self.live:
+            self.cache.grow(2 * self.cache.shape.cells)
+
+    def _give_up_a_prefix(self) -> None:
+        cheapest = min(self.held, key=lambda prefix: prefix.waiting * prefix.length)
+        self.held.remove(cheapest)
+        self.cache.give_up(cheapest)
+
+
+def _target(node: Node) -> int:
+    """How many tokens must be in the cache. A leaf's grow with its reply."""
+    return node.end if node.children else len(node.tokens)
+
+
+def _expected_end(node: Node) -> int:
+    if node.children:
+        return node.end
+    generation = node.members[0]
+    guess = THINKING_REPLY if generation.request.think else SHORT_REPLY
+    return generation.prompt_length + min(generation.limit, max(guess, 2 * generation.generated))
+
+
+def _inherited(prefix: Prefix | None) -> tuple[dict[object, int], int]:
+    if prefix is None or prefix.sequence is None:
+        return {}, 0
+    return prefix.cells, prefix.length
+
+
+def _charge(node: Node, span: Span, seconds_a_token: float) -> None:
+    """Shared time is split among a node's prompts, and shared tokens go to the first."""
+    for member in node.members:
+        member.seconds += seconds_a_token * len(span.tokens) / len(node.members)
+    first = node.members[0]
+    first.computed += max(min(len(span.tokens), first.prompt_length - span.position), 0)

@@ -1,0 +1,99 @@
+"""A loaded model: turns rendered prompts into tokens, sizes the cache and runs them."""
+
+import functools
+from collections.abc import Sequence
+from pathlib import Path
+
+from pytest_judge.engines.interface import Replies
+from pytest_judge.engines.llama.binding import Model, Shape
+from pytest_judge.engines.llama.cache import Cache
+from pytest_judge.engines.llama.card import Card
+from pytest_judge.engines.llama.generation import Generation, first_tokens
+from pytest_judge.engines.llama.scheduler import generate
+from pytest_judge.engines.llama.settings import BATCH, PARALLEL, threads
+from pytest_judge.engines.llama.template import SEAM, ChatTemplate, opens_thinking
+from pytest_judge.engines.llama.tree import common_length
+from pytest_judge.engines.thinking import OPEN
+from pytest_judge.errors import PromptTooLongError
+from pytest_judge.models.catalog import ModelEntry
+from pytest_judge.records import Message, Request
+
+# The cache starts within both limits, and grows only for a sequence that needs more by itself.
+CACHE_CELLS = 8192
+CACHE_BYTES = 900_000_000
+# No real text has more characters a token, and tokenising a huge one would take long.
+CHARACTERS_A_TOKEN = 32
+
+
+class Session:
+    def __init__(
+        self, path: Path, entry: ModelEntry, card: Card, template: ChatTemplate, workers: int
+    ) -> None:
+        self._entry = entry
+        self._card = card
+        self._template = template
+        self._workers = workers
+        self._model = Model(path, gpu_layers=entry.n_gpu_layers, main_gpu=entry.main_gpu)
+        self._cache: Cache | None = None
+        self._answer_tokens = functools.cache(functools.partial(first_tokens, model=self._model))
+        self._preamble = functools.lru_cache(maxsize=32)(self._tokenise_preamble)
+
+    def close(self) -> None:
+        if self._cache:
+            self._cache.context.close()
+        self._model.close()
+
+    def stream(self, requests: Sequence[Request]) -> Replies:
+        generations = [self.prepare(request) for request in requests]
+        longest = max(each.prompt_length for each in generations)
+        if self._cache is None:
+            self._cache = Cache(self._model, self._shape(longest))
+        elif self._cache.shape.cells <= longest:
+            self._cache.grow(self._shape(longest).cells)
+        for generation in generate(self._cache, generations):
+            yield generation.request, generation.reply()
+
+    def prepare(self, request: Request) -> Generation:
+        context = self._entry.context or self._card.context
+        prompt = self._template.render(request.messages, think=request.think)
+        tokens = self._tokenise(prompt[: context * CHARACTERS_A_TOKEN])
+        if len(tokens) >= context or len(prompt) > context * CHARACTERS_A_TOKEN:
+            raise PromptTooLongError(
+                f"a prompt of {len(prompt):,} characters does not fit the {context:,} tokens of "
+                f"{self._entry.name}. Shorten the texts, or use a model with a longer context.",
+                request,
+            )
+        preamble = self._preamble(request.messages[:-1], request.think)
+        return Generation(
+            request,
+            tokens,
+            prompt_length=len(tokens),
+            preamble_length=common_length(preamble, tokens[:-1]),
+            limit=min(request.max_tokens, context - len(tokens)),
+            answer_tokens=self._answer_tokens(request.answers),
+            text=bytearray(OPEN.encode() if opens_thinking(prompt) else b""),
+        )
+
+    def _tokenise(self, prompt: str) -> list[int]:
+        model = self._model
+        tokens = [token for piece in prompt.split(SEAM) for token in model.tokenise(piece)]
+        # Some templates write the first token themselves.
+        return [model.bos, *tokens] if model.wants_bos and tokens[:1] != [model.bos] else tokens
+
+    def _tokenise_preamble(self, earlier: tuple[Message, ...], think: bool) -> list[int]:
+        return self._tokenise(self._template.preamble(earlier, think=think))
+
+    def _shape(self, longest: int) -> Shape:
+        stateful = self._model.has_state
+        # llama.cpp can mix up the replies of recurrent sequences that share a batch.
+        parallel = self._entry.sequences or (1 if stateful else PARALLEL)
+        cells = min(CACHE_CELLS, CACHE_BYTES // self._model.bytes_per_cell)
+        return Shape(
+            cells=max(cells, longest + BATCH),
+            # Each recurrent sequence holds megabytes of state, and llama.cpp allows 256 at most.
+            sequences=min(parallel + (15 if stateful else 96), 256, BATCH),
+            parallel=parallel,
+            batch=BATCH,
+            threads=threads(self._entry, self._workers),
+            flash_attention=self._entry.flash_attention,
+        )

@@ -1,0 +1,97 @@
+"""--judge-certify: one test, which passes if a checker is certified."""
+
+import functools
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from pytest_judge.analysis.summary import summarise
+from pytest_judge.certification.procedure import Findings, certify
+from pytest_judge.certification.wording import describe, refusal
+from pytest_judge.errors import JudgeError
+from pytest_judge.plugin.checks import Check, CheckFile
+from pytest_judge.plugin.collection import TaskCollection
+from pytest_judge.plugin.console import as_usage_error, say, write_section
+from pytest_judge.plugin.judges import make_judges, open_judges, thinking_notes
+from pytest_judge.plugin.locations import shown
+from pytest_judge.plugin.settings import Settings
+from pytest_judge.questions.tasks import Task
+from pytest_judge.records import JudgeInfo
+from pytest_judge.reports import folder
+from pytest_judge.reports.bundle import ALWAYS_WRITTEN, render_files
+
+
+class Certifying(TaskCollection):
+    default_tasks = ("scored",)
+
+    def __init__(self, config: pytest.Config, settings: Settings) -> None:
+        super().__init__(config, settings)
+        self._judges = make_judges(config, settings)
+        self._infos: dict[str, JudgeInfo] = {}
+        self._task: Task | None = None
+        self._lines: list[str] = []
+
+    def found_files(self) -> list[Path]:
+        """A certificate is about one task, so a user's own has to be named."""
+        return []
+
+    def make_node(self, parent: pytest.Collector, **place: Any) -> CheckFile:
+        return CheckFile.from_parent(parent, checks=self._checks, **place)
+
+    def pytest_sessionstart(self) -> None:
+        if not self.config.option.collectonly:
+            self._infos = open_judges(self.config, self.settings, self._judges)
+            with as_usage_error():
+                folder.check_folder(self.settings.report, [*ALWAYS_WRITTEN, folder.CHECKER])
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if not self._lines and not self.config.option.collectonly:
+            self._lines = ["Not certified: the certification did not run to its end."]
+            if session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
+                session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
+        if self._lines:
+            write_section(terminalreporter, "certification", self._lines)
+
+    def _checks(self, file: CheckFile) -> Iterator[Check]:
+        task = self.task_at(file.path)
+        if task is None or task.exercise:
+            raise JudgeError(f"{file.path} gives no verdicts to certify. Name another task.")
+        if self._task:
+            raise JudgeError(
+                f"a certificate is about one task, and both {self._task.name} and {task.name} "
+                "were given. Name one."
+            )
+        self._task = task
+        yield Check.from_parent(file, name="certify", run=functools.partial(self._certify, task))
+
+    def _certify(self, task: Task) -> str | None:
+        settings = self.settings
+        tell = functools.partial(say, self.config)
+        found = certify(self._judges, task, settings.plan, settings.think, settings.target, tell)
+        lines = [*describe(found), *thinking_notes(self._judges, settings.think)]
+        self._lines = [*lines, *self._write(found, lines)]
+        return None if found.certificate else refusal(found)
+
+    def _write(self, found: Findings, lines: list[str]) -> Iterator[str]:
+        report = self.settings.report
+        summary = summarise(found.results, judges=self._infos, partial=None, target=found.target)
+        outcome = {
+            "certified": found.certificate is not None,
+            "report": lines,
+            "calibration": [asdict(each) for each in found.tried],
+            "test": asdict(found.trial) if found.trial else None,
+        }
+        extra = {"run": asdict(self.settings.plan), "certification": outcome}
+        files = render_files(found.results, summary, extra, lines)
+        if found.certificate:
+            files[folder.CHECKER] = found.certificate.model_dump_json(indent=2) + "\n"
+        if folder.retire_checker(report):
+            yield f"the old checker is now {shown(self.config, report / folder.PREVIOUS_CHECKER)}"
+        folder.publish(report, files)
+        if found.certificate:
+            yield f'next: Checker.load("{shown(self.config, report / folder.CHECKER)}")'

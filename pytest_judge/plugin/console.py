@@ -1,0 +1,40 @@
+"""Speaking to the user through pytest's capture."""
+
+import contextlib
+import sys
+from collections.abc import Iterable, Iterator
+
+import pytest
+
+from pytest_judge.errors import JudgeError
+
+
+@contextlib.contextmanager
+def as_usage_error() -> Iterator[None]:
+    try:
+        yield
+    except JudgeError as error:
+        raise pytest.UsageError(str(error)) from None
+
+
+@contextlib.contextmanager
+def uncaptured(config: pytest.Config) -> Iterator[None]:
+    capture = config.pluginmanager.getplugin("capturemanager")
+    with capture.global_and_fixture_disabled() if capture else contextlib.nullcontext():
+        yield
+
+
+def say(config: pytest.Config, line: str) -> None:
+    terminal = config.pluginmanager.getplugin("terminalreporter")
+    with uncaptured(config):
+        if terminal and not hasattr(config, "workerinput"):
+            terminal.write_line(line)
+            terminal.flush()
+        else:
+            print(f"\n{line}", file=sys.stderr, flush=True)
+
+
+def write_section(terminal: "pytest.TerminalReporter", title: str, lines: Iterable[str]) -> None:
+    terminal.section(title)
+    for line in lines:
+        terminal.write_line(line)

@@ -1,0 +1,182 @@
+"""Measuring: a test for each model and question. This part also runs in each xdist worker."""
+
+import itertools
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, field, replace
+from types import ModuleType
+from typing import Any
+
+import pytest
+
+from pytest_judge.analysis.audit import quick_checks
+from pytest_judge.errors import JudgeError
+from pytest_judge.plugin import task_test
+from pytest_judge.plugin.collection import TaskCollection
+from pytest_judge.plugin.console import as_usage_error
+from pytest_judge.plugin.judges import make_judges, worker_count
+from pytest_judge.plugin.settings import Settings
+from pytest_judge.questions.grading import question_id
+from pytest_judge.questions.plans import write_sheet
+from pytest_judge.questions.tasks import Task, builtin_task_files
+from pytest_judge.records import Question, Request
+from pytest_judge.reports.results_file import to_row
+from pytest_judge.running.judge import Judge
+
+
+@dataclass(frozen=True, order=True)
+class _Asked:
+    """What a test asks. Sorts into the order of running."""
+
+    place: tuple[int, bool, int]
+    judge: Judge = field(compare=False)
+    request: Request = field(compare=False)
+    group: str = field(compare=False)
+
+
+_ASKED = pytest.StashKey[_Asked]()
+
+
+class TaskFile(pytest.Module):
+    """A YAML file that stands for the packaged test module, so that it has real fixtures."""
+
+    def __init__(self, *, measuring: "Measuring", **node: Any) -> None:
+        super().__init__(**node)
+        self._measuring = measuring
+        self.questions: Sequence[Question] = ()
+
+    def collect(self) -> list[pytest.Item | pytest.Collector]:
+        try:
+            task = self._measuring.task_at(self.path)
+            self.questions = self._measuring.questions(task) if task else ()
+        except JudgeError as error:
+            raise self.CollectError(str(error)) from None
+        return list(super().collect()) if self.questions else []
+
+    def funcnamefilter(self, name: str) -> bool:
+        return name == task_test.test_judge.__name__
+
+    def _getobj(self) -> ModuleType:
+        return task_test
+
+
+class Measuring(TaskCollection):
+    def __init__(self, config: pytest.Config, settings: Settings) -> None:
+        super().__init__(config, settings)
+        self.judges = make_judges(config, settings)
+        self.planned = 0  # before any selection
+        self._count = itertools.count()
+        self._shards: dict[object, int] = {}
+        self._batches: dict[str, list[Request]] = {}
+
+    def make_node(self, parent: pytest.Collector, **place: Any) -> TaskFile:
+        return TaskFile.from_parent(parent, measuring=self, **place)
+
+    def questions(self, task: Task) -> list[Question]:
+        """A task's questions in each thinking mode, if any judge can be asked them."""
+        sheet = write_sheet(task, self.settings.plan)
+        self.notes += sheet.notes
+        if sheet.questions and not task.data:
+            for finding in quick_checks(sheet.questions):
+                if not finding.passed:
+                    raise JudgeError(
+                        f"the task {task.name} fails the check {finding.check!r}: "
+                        f"{finding.detail} Mend its topic; --judge-audit shows every check."
+                    )
+        questions = [
+            replace(question, request=replace(question.request, think=True)) if think else question
+            for think in (False, True)
+            for question in sheet.questions
+            if any(self._takes(judge, question, think) for judge in self.judges)
+        ]
+        if not questions:
+            self.notes.append(f"{task.name} was left out: a function is only asked for verdicts.")
+        return questions
+
+    def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
+        if "judge_model" in metafunc.fixturenames:
+            names = [judge.name for judge in self.judges]
+            metafunc.parametrize("judge_model", self.judges, indirect=True, ids=names)
+        if "judge_item" in metafunc.fixturenames:
+            if file := metafunc.definition.getparent(TaskFile):
+                questions, ids = file.questions, [question_id(each) for each in file.questions]
+            else:
+                questions = self._questions_for_own_tests()
+                ids = [f"{each.task}-{question_id(each)}" for each in questions]
+            metafunc.parametrize("judge_item", questions, indirect=True, ids=ids)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_pycollect_makeitem(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
+        made = yield
+        if not isinstance(made, list):
+            return made
+        tests = [test for test in made if self._adopt(test)]
+        if isinstance(collector, TaskFile):
+            self.planned += len(tests)
+        return tests
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None]:
+        """Whatever else reorders tests, each model is loaded once and gets the same batches."""
+        yield
+        places = [place for place, test in enumerate(items) if _ASKED in test.stash]
+        tests = sorted((items[place] for place in places), key=lambda test: test.stash[_ASKED])
+        for place, test in zip(places, tests, strict=True):
+            items[place] = test
+            asked = test.stash[_ASKED]
+            self._batches.setdefault(asked.group, []).append(asked.request)
+
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        if asked := item.stash.get(_ASKED, None):
+            asked.judge.expect(self._batches.pop(asked.group, ()))
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if call.when == "call" and (result := item.stash.get(task_test.RESULT, None)):
+            del item.stash[task_test.RESULT]
+            # Plain values, so that they reach the xdist controller.
+            report.judge_result = to_row(result)  # type: ignore[attr-defined]
+            item.user_properties += [
+                (name, getattr(result, name)) for name in ("outcome", "expected", "answer")
+            ]
+        return report
+
+    def pytest_sessionfinish(self) -> None:
+        if hasattr(self.config, "workeroutput"):
+            self.config.workeroutput["judge"] = (self.planned, self.notes)
+
+    def _takes(self, judge: Judge, question: Question, think: bool) -> bool:
+        modes = judge.thinking_modes(self.settings.think)
+        # One forward pass leaves no room to think, so `scored` is asked once, without if it can be.
+        if question.request.max_tokens == 1:
+            modes = judge.thinking_modes((False,))
+        return think in modes and judge.takes(question)
+
+    def _adopt(self, test: pytest.Item) -> bool:
+        """Note what a test asks. False if its model cannot be asked its question."""
+        params = test.callspec.params if hasattr(test, "callspec") else {}
+        judge, question = params.get("judge_model"), params.get("judge_item")
+        if not (isinstance(judge, Judge) and isinstance(question, Question)):
+            return True
+        if not self._takes(judge, question, question.request.think):
+            return False
+        # Questions on one reference share their prefix, so they go to one worker.
+        shared = question.request.reference or question.request.messages
+        shard = self._shards.setdefault(shared, len(self._shards) % worker_count(self.config))
+        model = self.judges.index(judge)
+        group = f"judge{model}.{shard}"
+        place = (model, question.request.alone, next(self._count))
+        test.stash[_ASKED] = _Asked(place, judge, question.request, group)
+        if hasattr(self.config, "workerinput"):
+            test.add_marker(pytest.mark.xdist_group(group))
+        return True
+
+    def _questions_for_own_tests(self) -> list[Question]:
+        settings = self.settings
+        with as_usage_error():
+            defaults = [builtin_task_files()[name] for name in self.default_tasks]
+            paths = self.builtin_files() or ([settings.data] if settings.data else defaults)
+            tasks = filter(None, map(self.task_at, paths))
+            return [question for task in tasks for question in self.questions(task)]

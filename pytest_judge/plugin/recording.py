@@ -1,0 +1,145 @@
+"""Gathers the results, applies the gates and writes the report. Never runs in a worker."""
+
+import functools
+from collections.abc import Generator, Iterator
+from dataclasses import asdict
+from typing import Any
+
+import pytest
+
+from pytest_judge.analysis.gates import check_gate
+from pytest_judge.analysis.summary import Summary, summarise
+from pytest_judge.errors import JudgeError
+from pytest_judge.plugin.console import as_usage_error, write_section
+from pytest_judge.plugin.judges import open_judges, thinking_notes
+from pytest_judge.plugin.locations import shown
+from pytest_judge.plugin.measuring import Measuring
+from pytest_judge.records import JudgeInfo, Result
+from pytest_judge.reports.bundle import ALWAYS_WRITTEN, render_files
+from pytest_judge.reports.folder import check_folder, publish
+from pytest_judge.reports.misses import describe_miss
+from pytest_judge.reports.results_file import from_row
+from pytest_judge.reports.terminal import summary_lines
+
+_STATUS = {
+    "right": ("right", ".", ("RIGHT", {"green": True})),
+    "wrong": ("wrong", "w", ("WRONG", {"yellow": True})),
+    "unreadable": ("unreadable", "u", ("UNREADABLE", {"yellow": True})),
+    "cut_off": ("cut off", "c", ("CUT OFF", {"yellow": True})),
+}
+
+
+class Recording:
+    def __init__(self, measuring: Measuring) -> None:
+        self._config = measuring.config
+        self._settings = measuring.settings
+        self._measuring = measuring
+        self._judges: dict[str, JudgeInfo] = {}
+        self._results: dict[str, Result] = {}
+        self._trouble: str | None = None
+        self._write_error: str | None = None
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionstart(self) -> None:
+        if not self._config.option.collectonly:
+            self._judges = open_judges(self._config, self._settings, self._measuring.judges)
+            with as_usage_error():
+                check_folder(self._settings.report, ALWAYS_WRITTEN)
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self._trouble = f"{report.nodeid} could not be collected"
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if row := getattr(report, "judge_result", None):
+            self._results[row["id"]] = from_row(row)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[object, ...] | None:
+        row = getattr(report, "judge_result", None)
+        return _STATUS[row["outcome"]] if row and report.passed else None
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any, error: object) -> None:
+        if error:
+            self._trouble = self._trouble or "a worker stopped"
+        if collected := getattr(node, "workeroutput", {}).get("judge"):
+            self._measuring.planned, self._measuring.notes = collected
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
+        finished = yield
+        if not self._config.option.collectonly:
+            for gate in self._settings.gates:
+                outcome = check_gate(gate, self._summary)
+                _report_as_test(session, gate.text, None if outcome.passed else outcome.message)
+        return finished
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if not self._results:
+            return
+        settings = self._settings
+        repeat = {**asdict(settings.plan), "think": settings.think, "columns": settings.columns}
+        repeat["workers"] = len(getattr(self._config.option, "tx", [])) or 1
+        try:
+            publish(settings.report, render_files(self._ordered, self._summary, {"run": repeat}))
+        except JudgeError as error:
+            self._write_error = str(error)
+            session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
+
+    def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
+        if self._results:
+            if self._config.get_verbosity() >= 2:
+                write_section(terminalreporter, "misses", self._misses())
+            lines = [*summary_lines(self._summary), self._where()]
+            write_section(terminalreporter, "judge", lines)
+        elif self._measuring.notes:
+            write_section(terminalreporter, "judge", dict.fromkeys(self._measuring.notes))
+
+    @functools.cached_property
+    def _ordered(self) -> list[Result]:
+        """The same order, whichever worker or plugin ran what first."""
+        return sorted(self._results.values(), key=lambda r: (r.model, r.task, r.item, r.id))
+
+    @functools.cached_property
+    def _summary(self) -> Summary:
+        measuring = self._measuring
+        notes = [*measuring.notes, *thinking_notes(measuring.judges, self._settings.think)]
+        return summarise(
+            self._ordered,
+            judges=self._judges,
+            partial=self._why_partial(),
+            notes=list(dict.fromkeys(notes)),
+        )
+
+    def _why_partial(self) -> str | None:
+        done, planned = len(self._results), self._measuring.planned
+        if done < planned:
+            return f"{done} of {planned} questions were answered"
+        if getattr(self._config.option, "lf", False):
+            return "--lf chose the tests"
+        return self._trouble or (None if done == planned else "the workers were interrupted")
+
+    def _misses(self) -> Iterator[str]:
+        for result in self._ordered:
+            if result.outcome != "right":
+                yield from (*describe_miss(result), "")
+
+    def _where(self) -> str:
+        if self._write_error:
+            return f"ERROR: {self._write_error}"
+        page = shown(self._config, self._settings.report / "report.html")
+        return f"misses (changed fact, prompt, reply): add -vv, or open {page}"
+
+
+def _report_as_test(session: pytest.Session, name: str, failure: str | None) -> None:
+    """A gate is known only once every worker is done, so its report is made by hand."""
+    nodeid, location = f"gates::{name}", ("gates", None, name)
+    hook = session.config.hook
+    session.testscollected += 1
+    hook.pytest_runtest_logstart(nodeid=nodeid, location=location)
+    outcome: Any = "failed" if failure else "passed"
+    hook.pytest_runtest_logreport(
+        report=pytest.TestReport(nodeid, location, {}, outcome, failure, "call")
+    )
+    hook.pytest_runtest_logfinish(nodeid=nodeid, location=location)

@@ -1,0 +1,96 @@
+"""--judge-regrade: a test for each stored reply, which fails if its grade has changed."""
+
+import functools
+from collections import Counter
+from collections.abc import Generator, Iterator
+
+import pytest
+
+from pytest_judge.analysis.regrade import Regrade, regrade, regraded_table
+from pytest_judge.errors import JudgeError
+from pytest_judge.plugin.checks import Check, CheckFile
+from pytest_judge.plugin.collection import collect_only_from
+from pytest_judge.plugin.console import write_section
+from pytest_judge.plugin.locations import shown
+from pytest_judge.plugin.settings import Settings
+from pytest_judge.records import Result
+from pytest_judge.reports.csv_files import render_csv
+from pytest_judge.reports.folder import publish
+from pytest_judge.reports.results_file import read_results, rewrite_grades
+
+TABLE = "regraded.csv"
+
+
+class Regrading:
+    def __init__(self, config: pytest.Config, settings: Settings) -> None:
+        assert settings.regrade is not None
+        self._config = config
+        self._settings = settings
+        self._path = settings.regrade
+        self._regrades = {line: regrade(old) for line, old in read_results(self._path).items()}
+        self._seen: dict[int, Regrade] = {}
+        self._lines: list[str] = []
+        if settings.takes_over:
+            collect_only_from(config, [])
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_make_collect_report(
+        self, collector: pytest.Collector
+    ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+        report = yield
+        if isinstance(collector, pytest.Session) and report.passed:
+            place = {"path": self._path, "nodeid": self._path.name}
+            report.result.append(CheckFile.from_parent(collector, checks=self._checks, **place))
+        return report
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if not self._seen:
+            return
+        moves = Counter(filter(None, (each.direction for each in self._seen.values())))
+        counts = ", ".join(f"{count} {direction}" for direction, count in sorted(moves.items()))
+        self._lines = [f"{len(self._seen)} replies graded again: {counts or 'no grade changed'}"]
+        try:
+            self._lines += self._write(bool(moves))
+        except JudgeError as error:
+            self._lines.append(f"ERROR: {error}")
+            session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
+
+    def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
+        if self._lines:
+            write_section(terminalreporter, "regrade", self._lines)
+
+    def _checks(self, file: CheckFile) -> Iterator[Check]:
+        for line, each in self._regrades.items():
+            run = functools.partial(self._compare, line)
+            yield Check.from_parent(file, name=each.old.id, run=run, error=each.crash)
+
+    def _compare(self, line: int) -> str | None:
+        each = self._seen[line] = self._regrades[line]
+        if each.direction is None or self._settings.accept:
+            return None
+        return "\n".join(
+            [
+                f"{each.direction}: {each.old.outcome} -> {each.new.outcome}",
+                f"  reply:    {each.old.reply!r}",
+                f"  expected: {each.old.expected}",
+                f"  before:   {_reading(each.old)}",
+                f"  after:    {_reading(each.new)}",
+                f"  in {shown(self._config, self._path)}, line {line}",
+            ]
+        )
+
+    def _write(self, any_changed: bool) -> Iterator[str]:
+        folder = self._settings.report
+        table = regraded_table(list(self._regrades.values()))
+        publish(folder, {TABLE: render_csv(table)}, add=True)
+        yield f"each table cell, before and after: {shown(self._config, folder / TABLE)}"
+        if any_changed and self._settings.accept:
+            changed = {line: each.new for line, each in self._seen.items() if each.direction}
+            rewrite_grades(self._path, changed)
+            yield f"accepted into {shown(self._config, self._path)}"
+        elif any_changed:
+            yield "Read each change. If all are right, run again with --judge-accept."
+
+
+def _reading(result: Result) -> str:
+    return f"{result.answer or 'no answer'} ({result.reason or 'no reason recorded'})"

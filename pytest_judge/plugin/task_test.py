@@ -1,0 +1,18 @@
+"""The one test function behind every task file."""
+
+import pytest
+
+from pytest_judge.errors import JudgeError
+from pytest_judge.records import Question, Result
+from pytest_judge.running.judge import Judge
+
+RESULT = pytest.StashKey[Result]()
+
+
+def test_judge(judge_model: Judge, judge_item: Question, request: pytest.FixtureRequest) -> None:
+    """A wrong answer is a measurement. Only a real error fails, and it ends the run."""
+    try:
+        request.node.stash[RESULT] = judge_model.ask(judge_item)
+    except JudgeError as error:
+        request.session.shouldfail = f"{judge_model.name} could not be measured"
+        raise pytest.fail.Exception(str(error), pytrace=False) from None

@@ -1,0 +1,37 @@
+"""All the files of one run."""
+
+import json
+import platform
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from importlib.metadata import version
+from typing import Any
+
+from pytest_judge.analysis.summary import Summary
+from pytest_judge.analysis.tables import tables
+from pytest_judge.records import Result
+from pytest_judge.reports.csv_files import render_csv
+from pytest_judge.reports.page import render_page
+from pytest_judge.reports.results_file import render_results
+
+FORMAT = 1
+ALWAYS_WRITTEN = ("summary.json", "results.jsonl", "report.html", "scores.csv")
+
+
+def render_files(
+    results: Sequence[Result],
+    summary: Summary,
+    extra: Mapping[str, Any],
+    certificate: Sequence[str] = (),
+) -> dict[str, str]:
+    """File names and their contents. `extra` goes into summary.json."""
+    versions = {name: version(name) for name in ("pytest-judge", "pytest")}
+    versions["python"] = platform.python_version()
+    described = {"format": FORMAT, **asdict(summary), **extra, "versions": versions}
+    study = tables(results, summary)
+    return {
+        "summary.json": json.dumps(described, indent=2) + "\n",
+        "results.jsonl": render_results(results),
+        "report.html": render_page(results, summary, study, certificate),
+        **{name: render_csv(table) for name, table in study.items()},
+    }
