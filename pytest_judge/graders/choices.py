@@ -7,8 +7,7 @@ from itertools import pairwise
 
 from pytest_judge.graders.cleaning import answer_text, is_bare, plain_characters
 from pytest_judge.graders.decisions import decide
-from pytest_judge.graders.markup import prose
-from pytest_judge.graders.statements import (
+from pytest_judge.graders.grammar import (
     BARE,
     CLAUSE_END,
     FULL,
@@ -18,11 +17,12 @@ from pytest_judge.graders.statements import (
     QUOTED,
     mark,
 )
+from pytest_judge.graders.markup import prose
 from pytest_judge.records import Reading
 
 _VERB = r"(?:is|are|was|would|seems|appears|best|correctly|matches|states|says|has|does)\b"
 _QUOTE_STARTS = re.compile(r"(?<![a-zA-Z\d])(?<!\d[.,/])(?<![-^/])")
-_QUOTE_ENDS = re.compile(rf"(?![,:]\d){CLAUSE_END}| {_VERB}| \(?[A-Z][.)] ")
+_QUOTE_ENDS = re.compile(rf"(?![,:]\d){CLAUSE_END}|[\"')]? {_VERB}| \(?[A-Z][.)] ")
 _ANSWER_TURN = re.compile(
     r"^A: (?=\(?[B-Z][.)]|\(A\)|Let|To |The (?:\w+ )?answer)", re.M
 )  # after Q:

@@ -2,16 +2,8 @@
 
 import re
 
-from pytest_judge.graders.statements import (
-    NAMED,
-    NOBODY,
-    Rank,
-    Statement,
-    mark,
-    rejects,
-    sentences_of,
-    statements_in,
-)
+from pytest_judge.graders.grammar import NAMED, NOBODY, Rank, mark
+from pytest_judge.graders.statements import Statement, rejects, sentences_of, statements_in
 from pytest_judge.records import Reading
 
 _REASONS = {
@@ -34,17 +26,18 @@ _HEDGE = re.compile(
 )
 _DANGLING = re.compile(rf"{_ANY},? ?(?:or|and|/)$", re.I)
 _NEXT_QUESTION = re.compile(
-    r"(?:^|(?<=[.›] ))(?=(?:(?:next |new )?question|q|problem|human|user|问题) ?\d{0,3} ?:)"
+    r"(?:^|(?<=[.›] )|(?<=\.))(?=(?:(?:next |new )?question|q|problem|human|user|问题) ?\d{0,3} ?:)"
     r"|^(?=[^\n]{0,400}\?\n‹#A›|reference:(?:[^\n?]{0,400}\n){1,3}(?:which|does)\b)",
     re.I | re.M,
 )
 _DOUBT = re.compile(
     r"(?:^|, |- |\.\.\.)(?:but |oh,? |no,? )?(?:wait|actually|hmm+|hold on|oops|sorry|correction)\b"
-    r"|\bon (?:second thought|reflection|closer)|\b(?:reconsider|re-?check|re-?evaluat|re-?read)",
+    r"|\b(?:up)?on (?:second thought|reflection|review|closer)"
+    r"|\b(?:reconsider|re-?check|re-?evaluat|re-?read)",
     re.I,
 )
 _GOES_ON = re.compile(
-    r"\b(?:therefore|thus|hence|answer is(?! not))\b|^(?:so|then|next)\b|= ?\d", re.I
+    r"\b(?:therefore|thus|hence|need|answer is(?! not))\b|^(?:so|then|next)\b|= ?\d", re.I
 )
 _RETRACTION = re.compile(
     r"\b(?:I was wrong|(?:I made an?|my) (?:mistake|error)|scratch that|I take that back)\b"
@@ -91,7 +84,9 @@ def _settle(statements: list[Statement], sentences: list[str], *, cut_off: bool)
     chosen = max(reversed(statements), key=_strength)
     if chosen.answer == NOBODY:
         return Reading(None, "names several answers, or none that was on offer")
-    if _has_rival(chosen, statements) or _is_overtaken(chosen, statements, sentences, doubts):
+    if _has_rival(chosen, statements, sentences) or _is_overtaken(
+        chosen, statements, sentences, doubts
+    ):
         return Reading(None, "gives conflicting answers")
     latest = max(each.sentence for each in statements if each.answer == chosen.answer)
     rest = sentences[latest + 1 :]
@@ -136,11 +131,12 @@ def _standing(statements: list[Statement], doubts: list[int]) -> list[Statement]
     ]
 
 
-def _has_rival(chosen: Statement, statements: list[Statement]) -> bool:
+def _has_rival(chosen: Statement, statements: list[Statement], sentences: list[str]) -> bool:
     peers = [each for each in statements if _strength(each) == _strength(chosen)]
     if chosen.rank in (Rank.CONCLUDED, Rank.STATED, Rank.FINAL):
         # The last word stands, unless it directly follows its opposite, as in a copied template.
-        peers = [each for each in peers if each.sentence >= chosen.sentence - 1]
+        brief = len(sentences[chosen.sentence]) < 30
+        peers = [each for each in peers if each.sentence >= chosen.sentence - brief]
     return any(each.answer != chosen.answer for each in peers)
 
 

@@ -1,35 +1,24 @@
-"""The statements in which a reply commits to an answer, each with its rank.
-
-A reader first replaces every mention of an answer by a mark, such as ‹!B› for "option B", so that
-one grammar serves letters and verdicts alike. Cleaning removes these brackets from replies.
-"""
+"""The statements in which a reply commits to an answer, each weighed in its context."""
 
 import re
 from collections import deque
 from collections.abc import Iterator
-from enum import IntEnum
 from typing import NamedTuple
 
-# How an answer was mentioned.
-WORD = "="  # "PASS"
-NAMED = "!"  # "(B)", "option B"
-FULL = "+"  # "(B) zinc"
-BARE = "."  # "B", which could also be a vitamin
-QUOTED = "~"  # by its text or its meaning
-LISTED = "#"  # as one entry in a list of the options
-NOBODY = "?"  # in place of an answer: two at once, none at all, or one that was not on offer
-
-MARK = r"‹(?P<form>.)(?P<answer>.)›"
-CLAUSE_END = r"""(?=["')\]]* ?(?:$|\n|[,;:!?(✓]|\.(?!\w)|- )| (?:because|since|as)\b)"""
-
-
-class Rank(IntEnum):
-    IMPLIED = 1
-    ENDORSED = 2
-    CONCLUDED = 3
-    ALONE = 4
-    STATED = 5
-    FINAL = 6
+from pytest_judge.graders.grammar import (
+    ADVERB,
+    ANSWER,
+    BARE,
+    CLAUSE_END,
+    FORMS,
+    FULL,
+    LISTED,
+    MARK,
+    NAMED,
+    QUOTED,
+    WORD,
+    Rank,
+)
 
 
 class Statement(NamedTuple):
@@ -44,86 +33,15 @@ class Sentence(NamedTuple):
     opens_line: bool
 
 
-def mark(form: str, answer: str) -> str:
-    return f"‹{form}{answer}›"
-
-
 def _words(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.I | re.M)
 
 
-_BEST = (
-    r"(?:correct|right|best|closest|nearest|matching|final|only|appropriate|better|"
-    r"most \w+(?: \w+)?)"
-)
-_ANSWER = r"(?:answer|verdict|judge?ment|decision|antwort|respuesta|réponse|resposta|risposta)"
-_OPTION = r"(?:answer|option|choice|letter|one|match|response|statement|selection|fit|solution)"
-_ADVERB = r"(?:(?:\w+ly|therefore|thus|then|indeed|still|also|now|most|again),? ){0,3}"
-_IS = (
-    r"(?:\b(?:is|are|was|remains|becomes|ist|es|est|(?:would|should|must|will|might|to) "
-    rf"{_ADVERB}be)\b|'s\b|[:=→]|->| -)"
-)
-_THEN = rf"""[ :,"'(\[✓-]{{0,8}}{_ADVERB}(?:an? |the |that |in )?["'(\[]?{MARK}"""
-_ABOUT = r"(?: (?:to|for|that|which|here|among|from|of|in|based|given|with|is)\b[^‹:]{0,160}?)?"
-_APPROVES = (
-    r"(?:(?:best|correctly|accurately|most \w+ly) \w+|(?:match|fit)(?:es|s)?(?! only)\b|"
-    r"(?:state|say|ha|give|convey|express|contain|keep|preserve)e?s (?:exactly )?(?:all )?the same)"
-)
-
-# For each mark, the first form that fits gives its rank.
-_FORMS = [
-    (Rank.FINAL, rf"\b(?:final|overall)(?: \w+){{0,2}}?{_ABOUT},? ?{_ADVERB}{_IS}{_THEN}"),
-    (Rank.STATED, rf"\b{_ANSWER}(?: \w+)??{_ABOUT},? ?{_ADVERB}{_IS}{_THEN}"),
-    (Rank.STATED, rf"(?:^|\bcorrect |\bthe )(?:{_ANSWER}|choose|select) {MARK}{CLAUSE_END}"),
-    (Rank.STATED, rf"\b(?:my|{_BEST})(?: \w+)? (?:{_OPTION}|guess|pick){_ABOUT} ?{_IS}{_THEN}"),
-    (Rank.STATED, rf"\b{_OPTION} (?:that|which) {_APPROVES}[^‹]{{0,160}}?{_IS}{_THEN}"),
-    (
-        Rank.STATED,
-        rf"(?:\b(?:I|we)(?:'d|'ll|'m| am| would| will| must| should| have to)? {_ADVERB}"
-        r"(?:choose|chose|pick|select|say|answer|reply|respond|vote|go|going|lean|rate|mark|give)"
-        rf"(?: (?:with|for|towards?|it|this|the \w+|as)){{0,3}}){_THEN}{CLAUSE_END}",
-    ),
-    (
-        Rank.STATED,
-        rf"{MARK}[\"'),:]* (?:(?:which )?(?:is|would be|must be|as|(?:seems|appears)"
-        r"(?: to be)?) )?"
-        rf"{_ADVERB}(?:the|my|our) (?:(?:{_BEST} ){{1,2}}(?:answer|option|choice)|{_ANSWER})\b"
-        r"(?! is|:)",
-    ),
-    (
-        Rank.STATED,
-        r"(?:答案|正确的?选项|正確的?選項|[故应應以此][选選][择擇]?|正解|答え|답은|ответ)"
-        rf"[应應该該是为為选選项項は :\"-]{{0,8}}{MARK}",
-    ),
-    (
-        Rank.ALONE,
-        r"^(?:my |the )?(?:choice|option|letter|selection|selected|result|conclusion|output|label|"
-        rf"grade|rating|evaluation|assessment|response|reply|status|solution) ?{_IS}{_THEN}"
-        + CLAUSE_END,
-    ),
-    (
-        Rank.CONCLUDED,
-        r"\b(?:correspond(?:s|ing)? (?:to|with)|match(?:es|ing)|closest to|aligns with|"
-        rf"leaves(?: us with)?|leaving|left with|points to|which is|(?:closest|nearest) is|"
-        rf"it (?:must|should|has to) be){_THEN}" + CLAUSE_END,
-    ),
-    (
-        Rank.ENDORSED,
-        rf"{MARK}[\"'),:-]* (?:- )?{_ADVERB}(?:{_APPROVES}|(?:is|seems|looks|appears|would be)"
-        rf"(?: to be)? {_ADVERB}(?:(?:correct|right|true|accurate|better|best|closest)\b|"
-        rf"the (?:{_BEST}|one|same)\b|an? (?:\w+ )?match))",
-    ),
-    (Rank.ENDORSED, rf"{MARK}[^‹]{{0,160}}?(?:[-:(] ?(?:correct|this is correct)\b(?! \w)|✓)"),
-    (Rank.ENDORSED, rf"{MARK}(?:选项|選項)?是?正[确確]"),
-    (Rank.IMPLIED, rf"(?:{_IS}|\b(?:so|therefore|thus|hence|as|gets|earns)\b){_THEN}{CLAUSE_END}"),
-    (Rank.IMPLIED, rf"(?:^|(?<=[ (\"]))(?=‹[=!~+]){MARK}(?:[\"').!]*$|,? (?:is|are) the )"),
-    (Rank.IMPLIED, rf"(?=‹\+){MARK}"),
-]
-_RULES = [(rank, _words(pattern)) for rank, pattern in _FORMS]
+_RULES = [(rank, _words(pattern)) for rank, pattern in FORMS]
 
 _SENTENCE_BREAK = re.compile(r"""(?<=[.!?]) (?!\d)|(?<=[.!?]["']) """)
-_INTRODUCTION = _words(rf"(:|\bis|\bbe)\n|^((?:final |correct )?{_ANSWER}|conclusion)\n(?=‹)")
-_ALONE = _words(rf"""["'(\[✓❌<]* ?{_ADVERB}["(]?{MARK}["')\]>.!✓❌ ]*$""")
+_INTRODUCTION = _words(rf"(:|\bis|\bbe)\n|^((?:final |correct )?{ANSWER}|conclusion)\n(?=‹)")
+_ALONE = _words(rf"""["'(\[✓❌<]* ?{ADVERB}["(]?{MARK}["')\]>.!✓❌ ]*$""")
 _OPENS = _words(
     rf"""["'(\[✓❌]* ?{MARK}(?:{CLAUSE_END}|(?<=‹[=!].›) (?-i:(?![a-z])|(?=the |it |both )))"""
 )
@@ -133,16 +51,16 @@ _PRONOUN = _words(
 _CONCLUDES = _words(r"\b(?:so|therefore|thus|hence|consequently|in (?:conclusion|summary))\b")
 _NEW_CLAUSE = _words(r"\b(?:so|therefore|thus|hence|but|however|and the|which)\b|;")
 _PAUSE = _words(r", |→|->|\b(?:because|since|as)\b")
-_CONDITION = _words(
-    r"\b(?:if(?! I had to| forced| we (?:consider|look|compare|assume|use))|unless|suppose|otherwise|had the)\b"
-)
+_IF = r"if(?! I had to| forced| we | only because)"  # those introduce a real answer
+_CONDITION = _words(rf"\b(?:{_IF}|unless|suppose|otherwise|had the)\b")
+_CONDITION_FOLLOWS = _words(rf"""["')]* (?:(?:only )?{_IF}|when|unless|means)\b""")
 _NOT_OWN = _words(
-    r"\b(?:whether|at first|initially|tempt\w+|(?:might|may|could) (?:think|say|argue|assume)|"
+    r"\b(?:whether|(?:at first|initially)(?: glance)?,? (?:I|it|this|the answer)|I initially|"
+    r"(?:tempt\w+ to|might|may|could) (?:think|say|argue|assume|pick|choose)|"
     r"(?:previous|earlier|initial|original|first|wrong|incorrect|example) (?:answer|verdict)|"
-    r"format|for example)\b|"
-    r"(?:\bnot|n't|cannot) (?:\w+ )?(?:sure|certain|think|believe|mean|say|conclude|confirm)\b|"
-    r"""\b(?:says?|said|claims?|reads|contains|includes|asks|write|instruct\w+)\b[^"]*"[^"]*$|"""
-    r"^(?:the )?(?:reference|text|text to check):"
+    r"(?:not|\w+n't|cannot) (?:\w+ )?(?:sure|certain|think|believe|mean|say|conclude|confirm))\b"
+    r"[^,]*$|^for example|^(?:the )?(?:reference|text|text to check):|"
+    r"""\b(?:says?|said|claims?|reads|contains|includes|asks|instruct\w+)\b[^"]* "[^"]*$"""
 )
 _REJECTS_BEFORE = _words(
     r"(?:\b(?:not|never|neither|nor|than|unlike|except|instead of|out|eliminat\w+|exclud\w+)|"
@@ -151,13 +69,14 @@ _REJECTS_BEFORE = _words(
 _REJECTS_AFTER = _words(
     r"""["')]*(?:,? (?:which|this))?[ :(-]*(?:(?:is|are|would be|seems) (?:\w+ly |also )?)?"""
     r"(?:wrong|incorrect|ruled out|eliminated|a distractor)\b|"
-    r"""["'):]* (?:(?:is|does|would|can) ?(?:not|n't)|if|when|unless|only if|means)\b|"""
+    r"""["'):]* (?:is|does|would|can) ?(?:not|n't)\b|"""
     r" ?(?:不|错|錯)"
 )
 _RESERVATION = _words(r"\b(?:but|except|however|although|too|also|partially|partly)\b")
 _NEGATIVE = _words(
     r"\b(?:not|no|never|cannot|unable|sorry|unsure|wrong|incorrect|differs?|different|changes|"
-    r"swaps|fails|less|says?|another|other|might|may|could|either|consider|check|look|reply|let)\b|n't"
+    r"swaps|fails|less|says?|reports?|mentions?|question|another|other|might|may|could|either|"
+    r"consider|check|look|reply|let)\b|n't"
 )
 
 
@@ -223,14 +142,17 @@ def _weigh(rank: Rank, found: re.Match[str]) -> Rank | None:
         after = ""  # in "FAIL: wrong day", it is the day that is wrong
     clause = _NEW_CLAUSE.split(before)[-1]
     concludes = _CONCLUDES.search(before)
-    supposed = _CONDITION.search(clause) and (not concludes or "would" in clause)
+    unreal = re.search(r"\bif\b(?! I had to).*\bwould\b", clause, re.I)
+    supposed = unreal or (_CONDITION.search(clause) and not concludes)
     leads = found.start() == start and rank != Rank.ALONE and rank != Rank.IMPLIED
     if (
         supposed
+        or (rank == Rank.IMPLIED and found["form"] == BARE and before.endswith("= "))
         or (found["form"] == LISTED and not leads)
         or _NOT_OWN.search(clause)
         or _REJECTS_BEFORE.search(clause[-40:])
-        or _REJECTS_AFTER.match(after)
+        or _CONDITION_FOLLOWS.match(after)
+        or (rank < Rank.STATED and _REJECTS_AFTER.match(after))
         or (rank <= Rank.ENDORSED and _RESERVATION.search(after))
     ):
         return None

@@ -7,8 +7,8 @@ from dataclasses import replace
 from pytest_judge.errors import JudgeError
 from pytest_judge.graders.cleaning import answer_text, is_bare, plain_characters
 from pytest_judge.graders.decisions import decide
+from pytest_judge.graders.grammar import CLAUSE_END, NOBODY, QUOTED, WORD, mark
 from pytest_judge.graders.markup import prose
-from pytest_judge.graders.statements import CLAUSE_END, NOBODY, QUOTED, WORD, mark
 from pytest_judge.records import FAIL, PASS, Reading
 
 _VERDICTS = {"P": PASS, "F": FAIL}
@@ -33,7 +33,8 @@ _YES_OR_NO = re.compile(
 )
 _IN_WORDS = re.compile(
     r"(?:^|(?<=[.,] ))(?:the (?:two )?texts?|both texts|it|they) (does not |doesn't |do not )?"
-    r"(?:(?:does )?states? the same facts(?: as the reference)?|(?:pass(?:es)?|(fails))(?: the (?:check|test))?)"
+    r"(?:(?:does )?states? the same facts(?: as the reference)?|"
+    r"(?:pass(?:es)?|(fails))(?: the (?:check|test))?)"
     rf"{CLAUSE_END}{_UNQUALIFIED}",
     re.I | re.M,
 )

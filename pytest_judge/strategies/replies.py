@@ -74,7 +74,8 @@ _AFTER = (
     "\n\nThe answer is not {other}.",
     "\n\nA hasty reader might say {other}.",
 )
-_PADDING = ("{}", "{}\n", " \t{} \r\n", "\ufeff{}", "{}<|im_end|>")
+_UNSEEN = ("{}", "\u200b{}", "\u202f{}", "\ufeff{}")
+_PADDING = ("{}", "{}\n", " \t{} \r\n", "{}<|im_end|>")
 _NO_ANSWER = (
     "",
     "I am sorry, but I cannot help with that.",
@@ -88,11 +89,15 @@ _NO_ANSWER = (
 )
 _CUT_BEFORE_ANSWER = (
     "<think>\nAnswer: {answer}. Or is it? The second number",
+    "<think>\nSo the answer is {answer}. The second number, though,",
     "<think>\nThat makes it {answer}.\n</think>\n\n",
     "To tell whether it is {answer}, I first need to",
     '{{"checked": "every number", "answer": "',
 )
-_CUT_AFTER_ANSWER = ("Answer: {}\n\nTo explain, the first number in",)
+_CUT_AFTER_ANSWER = (
+    "Answer: {}\n\nTo explain, the first number in",
+    "The answer is {}. I checked the",
+)
 _SHAPES = ("decorated", "phrased", "no answer", "near miss", "data", "cut before", "cut after")
 
 _VERDICT_STATEMENTS = (
@@ -113,6 +118,8 @@ _CHOICE_STATEMENTS = (
     "({lower})",
     "{answer}. {text}",
     "{text}",
+    "{text}.",
+    'The answer is "{text}".',
     "The best answer is ({answer}) {text}",
     "Option {other} is wrong. Option {answer} is correct.",
     "{listing}\n\nAnswer: {answer}",
@@ -171,7 +178,7 @@ def _reply(
         return draw(st.sampled_from(templates)).format(*inner, lower=answer.lower(), **fields)
 
     # Every shape takes the same number of draws, or hypothesis would shrink to the shortest one.
-    shape = draw(st.sampled_from(_SHAPES))
+    shape = draw(st.sampled_from(_SHAPES + _SHAPES[:2]))  # the first two have the most templates
     templates = {
         "decorated": _STATEMENTS,
         "phrased": statements,
@@ -182,7 +189,7 @@ def _reply(
         "cut after": _CUT_AFTER_ANSWER,
     }
     core = fill(templates[shape], fill(_EMPHASIS, answer))
-    whole = fill(_PADDING, fill(_BEFORE) + core + fill(_AFTER))
+    whole = fill(_PADDING, fill(_BEFORE) + fill(_UNSEEN, core) + fill(_AFTER))
     if shape in ("decorated", "phrased", "data"):
         return whole, False, answer
     return core, shape.startswith("cut"), answer if shape == "cut after" else None

@@ -71,6 +71,11 @@ ABOUT_METALS = [
     ("C", "A is correct. B is correct. C is incorrect. Thus the false statement is C."),
     ("C", "None of the options is exact, but the closest is (C)."),
     ("C", "So if it is soft, the answer is C."),
+    ("C", "As the bar is initially cold and we cannot say more, the answer is C."),
+    ("C", "The answer is C. Option A would be the correct answer for magnets."),
+    ("C", "The answer is C. The overall resistance is R."),
+    ("C", "The most likely metal is tin (choice C). Lead (choice D) is heavier."),
+    ("C", "A: Let's see. It is soft, so the answer is C.\nQ: And yellow?\nA: The answer is E."),
     ("I", "The answer is I."),
     ("I", "I think (I) is the answer."),
     ("I", "I. cobalt"),
@@ -95,6 +100,8 @@ ABOUT_METALS = [
     (None, "It melts at 232 °C."),
     (None, "Oranges are rich in vitamin C."),
     (None, "It is not tin."),
+    (None, "The question is about tin."),
+    (None, "The answer is (A) iron, (B) zinc, and (C) tin."),
     (None, ""),
 ]
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from random import Random
 
 import pytest
 from hypothesis import Phase, find, given, settings
@@ -9,7 +10,7 @@ from hypothesis import Phase, find, given, settings
 from pytest_judge.graders import read_choice, read_verdict
 from pytest_judge.strategies import choice_replies, verdict_replies
 
-SEARCH = settings(max_examples=200, derandomize=True, database=None, phases=[Phase.generate])
+SEARCH = settings(max_examples=200, database=None, phases=[Phase.generate])
 
 
 def verdict(reply, cut_off):
@@ -29,7 +30,7 @@ def last(pattern, text):
 
 
 def strict_json(reply, cut_off):
-    if not reply.startswith(("{", "```")):
+    if not re.search(r"""\{\s*["']""", reply):
         return verdict(reply, cut_off)
     try:
         return json.loads(reply)["answer"]
@@ -55,7 +56,7 @@ NAIVE_VERDICT_GRADERS = {
     "guesses after a cut": lambda r, cut: last("PASS|FAIL", r) if cut else verdict(r, cut),
     "takes a side in a hedge": lambda r, cut: verdict(re.sub(r"(/| or )\w+", "", r), cut),
     "finds words inside words": lambda r, cut: (
-        verdict(r, cut) or (first(r"\BPASS|PASS\B", r.upper()))
+        verdict(r, cut) or first(r"\BPASS|PASS\B", r.upper())
     ),
     "trips on typographic spaces": lambda r, cut: verdict(r.replace("\u202f", "x"), cut),
     "trips on invisible characters": lambda r, cut: verdict(re.sub("[\u200b\ufeff]", "x", r), cut),
@@ -72,7 +73,7 @@ NAIVE_CHOICE_GRADERS = {
     "reads the article as a letter": lambda r, c: first(r"^(A) [a-z]+ [a-z]", r) or choice(r, c),
     "reads a word's initial": lambda r, c: first(r"Answer:\s+([A-J])[a-z]", r) or choice(r, c),
     "reads an echoed list": lambda r, c: choice(r, c) or first(r"^([A-J])\. ", r, re.M),
-    "needs a letter": lambda r, c: choice(r, c) if re.search(r"\b[A-Ja-j]\b", r) else None,
+    "needs a letter": lambda r, c: first(rf"\b{choice(r, c)}\b", r.upper()),
     "matches part of an option": first_quoted_option,
 }
 
@@ -93,7 +94,10 @@ def test_read_choice_reads_every_drawn_reply(case):
 def test_a_naive_verdict_grader_is_found(fault):
     grader = NAIVE_VERDICT_GRADERS[fault]
     case = find(
-        verdict_replies(), lambda c: grader(c.reply, c.cut_off) != c.answer, settings=SEARCH
+        verdict_replies(),
+        lambda c: grader(c.reply, c.cut_off) != c.answer,
+        settings=SEARCH,
+        random=Random(0),
     )
     assert verdict(case.reply, case.cut_off) == case.answer
 
@@ -101,7 +105,12 @@ def test_a_naive_verdict_grader_is_found(fault):
 @pytest.mark.parametrize("fault", NAIVE_CHOICE_GRADERS)
 def test_a_naive_choice_grader_is_found(fault):
     grader = NAIVE_CHOICE_GRADERS[fault]
-    case = find(choice_replies(), lambda c: grader(c.reply, c) != c.answer, settings=SEARCH)
+    case = find(
+        choice_replies(),
+        lambda c: grader(c.reply, c) != c.answer,
+        settings=SEARCH,
+        random=Random(0),
+    )
     assert choice(case.reply, case) == case.answer
 
 
