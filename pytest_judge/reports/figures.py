@@ -1,6 +1,7 @@
 """Single figures as plain dicts for plotly.js: plotly's own classes are slow to import."""
 
 import html
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -17,7 +18,7 @@ _INK, _GRID, _TARGET = "#3d444d", "#eceef1", "rgba(0, 158, 115, 0.16)"
 _LONGEST_LABEL = 24
 
 # Plotly's marker symbols, with the characters that stand for them in a legend.
-SYMBOLS = {
+SHAPES = {
     "circle": "●",
     "square": "■",
     "diamond": "◆",
@@ -31,7 +32,13 @@ SYMBOLS = {
 
 class Mark(NamedTuple):
     colour: str
-    symbol: str = "circle"
+    shape: str = "circle"
+    hollow: bool = False
+
+    @property
+    def marker(self) -> Json:
+        symbol = f"{self.shape}-open" if self.hollow else self.shape
+        return {"color": self.colour, "symbol": symbol, "line": {"width": 2 * self.hollow}}
 
 
 ANSWERED, WAS_RIGHT = Mark(BLUE, "square"), Mark(GREY, "square")
@@ -46,8 +53,8 @@ def directions(rows: Sequence[tuple[Row, Mark]], target: float) -> Json:
             f"error_{axis}": {
                 "array": [bounds[1] - share],
                 "arrayminus": [share - bounds[0]],
-                "thickness": 1.2,
-                "width": 3,
+                "thickness": 1,
+                "width": 2,
                 "color": mark.colour,
             }
             for axis, share, bounds in (("x", x, row.accepted_bounds), ("y", y, row.caught_bounds))
@@ -102,7 +109,8 @@ def letters(row: Row) -> Json:
         for counts, mark in ((row.letters, ANSWERED), (row.right_letters, WAS_RIGHT))
     ]
     names = _named_axis([_short(letter) for letter in row.letters])
-    return _figure(traces, names, {"title": {"text": "prompts"}}, height=190, bargap=0.3)
+    prompts = {"title": {"text": f"of {row.prompts} prompts"}, "range": [0, row.prompts]}
+    return _figure(traces, names, prompts, height=190, bargap=0.3)
 
 
 def odds(right_texts: Sequence[float], wrong_texts: Sequence[float]) -> Json:
@@ -123,7 +131,7 @@ def odds(right_texts: Sequence[float], wrong_texts: Sequence[float]) -> Json:
         for name, values, colour in (("wrong", wrong_texts, RED), ("right", right_texts, BLUE))
     ]
     even = {"type": "line", "x0": 1, "x1": 1, "yref": "paper", "y0": 0, "y1": 1}
-    axis = _log_axis("odds of PASS against FAIL")
+    axis = _log_axis("odds of PASS against FAIL", [*right_texts, *wrong_texts, 0.5, 2])
     return _figure(traces, axis, {"title": {"text": "texts"}}, height=190, shapes=[_dotted(even)])
 
 
@@ -139,7 +147,7 @@ def votes(lines: Sequence[Mapping[str, Any]]) -> Json:
             "mode": "lines+markers",
             "y": values,
             "line": {"color": mark.colour, "width": 1.5},
-            "marker": {"symbol": mark.symbol, "size": 8},
+            "marker": mark.marker | {"size": 8},
             "hoverinfo": "y",
         }
         for values, mark in (
@@ -156,7 +164,7 @@ def votes(lines: Sequence[Mapping[str, Any]]) -> Json:
 def cost(rows: Sequence[tuple[Row, Mark]], target: float) -> Json:
     return _figure(
         [_point(row.seconds_per_item, row.weaker_share, mark, row) for row, mark in rows],
-        _log_axis("seconds an item"),
+        _log_axis("seconds an item", [row.seconds_per_item for row, _ in rows]),
         _share_axis("right, in the weaker direction"),
         height=320,
         shapes=[_shaded({"xref": "paper", "x0": 0, "x1": 1, "y0": target, "y1": 1})],
@@ -174,7 +182,7 @@ def _point(x: float, y: float, mark: Mark, row: Row) -> Json:
         "mode": "markers",
         "x": [x],
         "y": [y],
-        "marker": {"color": mark.colour, "symbol": mark.symbol, "size": 11, "opacity": 0.85},
+        "marker": mark.marker | {"size": 12, "opacity": 0.85},
         "hovertext": "<br>".join(hover),
         "hoverinfo": "text",
     }
@@ -195,17 +203,27 @@ def _share_axis(title: str) -> Json:
     return {"title": {"text": title}, "range": [-0.05, 1.05], "dtick": 0.25, "tickformat": ".0%"}
 
 
-def _log_axis(title: str) -> Json:
-    return {"title": {"text": title}, "type": "log", "minorloglabels": "complete", "nticks": 7}
+def _log_axis(title: str, values: Sequence[float]) -> Json:
+    """Whole powers of ten: plotly's own ticks between them collide in a small figure."""
+    low, high = math.ceil(math.log10(min(values))) - 1, math.floor(math.log10(max(values))) + 1
+    step = math.ceil((high - low) / 5)
+    ticks = [10.0**power for power in range(low, high + 1) if power % step == 0]
+    return {
+        "title": {"text": title},
+        "type": "log",
+        "range": [low - 0.1, high + 0.1],
+        "tickvals": ticks,
+        "ticktext": [f"{tick:g}" for tick in ticks],
+    }
 
 
 def _named_axis(names: Sequence[str]) -> Json:
     """By position, so that plotly takes no name for a number or a date."""
-    return {"tickvals": list(range(len(names))), "ticktext": names, "showgrid": False}
+    return {"tickvals": list(range(len(names))), "ticktext": names, "ticks": "", "showgrid": False}
 
 
 def _dotted(line: Json) -> Json:
-    return line | {"layer": "below", "line": {"color": GREY, "width": 1, "dash": "dot"}}
+    return line | {"layer": "below", "line": {"color": _INK, "width": 1, "dash": "dot"}}
 
 
 def _shaded(area: Json) -> Json:

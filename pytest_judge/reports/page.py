@@ -5,6 +5,7 @@ import hashlib
 import math
 from collections.abc import Mapping, Sequence
 from importlib import metadata, resources
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -15,7 +16,7 @@ from pytest_judge.analysis.summary import Summary
 from pytest_judge.analysis.table import Table
 from pytest_judge.records import Result
 from pytest_judge.reports import misses, remarks
-from pytest_judge.reports.figures import SYMBOLS
+from pytest_judge.reports.figures import SHAPES
 from pytest_judge.reports.plots import by_task, framing_name, plots
 
 # Plotly styles its figures inline, and paints a heatmap into a data: image.
@@ -63,7 +64,7 @@ def _template() -> jinja2.Template:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters |= {"percent": percent, "bound": _bound, "framing_name": framing_name}
-    return environment.from_string(_asset("page.html"), {"remarks": remarks, "symbols": SYMBOLS})
+    return environment.from_string(_asset("page.html"), {"remarks": remarks, "shapes": SHAPES})
 
 
 def _bound(share: float) -> str:
@@ -78,7 +79,7 @@ def _asset(name: str) -> str:
 def _plotly() -> str:
     """The script that the plotly package ships, found without importing the package."""
     path = metadata.distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
-    return path.read_text(encoding="utf-8")
+    return Path(str(path)).read_text(encoding="utf-8")
 
 
 def _hash(script: str) -> str:

@@ -1,7 +1,6 @@
 """The page's plots. Each is a row of small figures, so that more models never crowd one."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import cycle
 from typing import NamedTuple
 
@@ -20,7 +19,7 @@ from pytest_judge.analysis.summary import Summary
 from pytest_judge.analysis.table import Table
 from pytest_judge.records import Result
 from pytest_judge.reports import figures
-from pytest_judge.reports.figures import COLOURS, GREY, SYMBOLS, Json, Mark
+from pytest_judge.reports.figures import COLOURS, GREY, SHAPES, Json, Mark
 
 # A task with more figures than this is shown one framing at a time.
 _MOST_PANELS = 6
@@ -31,24 +30,18 @@ class Panel(NamedTuple):
     figure: Json
 
 
-# The reader chooses one view at a time. Tasks may share items, so no figure pools them.
-Views = Mapping[str, Sequence[Panel]]
-_ResultsOf = Callable[[Row], Sequence[Result]]
+class View(NamedTuple):
+    panels: list[Panel]
+    legend: Mapping[str, Mark]
 
 
-@dataclass(frozen=True)
-class Plot:
+class Plot(NamedTuple):
     title: str
     caption: str
-    views: Views
-    legend: Mapping[str, Mark] = field(default_factory=dict)
+    views: Mapping[str, View]  # shown one at a time: tasks may share items, so none pools them
 
-    @property
-    def fullest_view(self) -> str:
-        """The view to open with: the first of those that have the most to compare."""
-        return max(
-            self.views, key=lambda name: sum(len(p.figure["data"]) for p in self.views[name])
-        )
+
+_ResultsOf = Callable[[Row], Sequence[Result]]
 
 
 def plots(results: Sequence[Result], summary: Summary, tables: Mapping[str, Table]) -> list[Plot]:
@@ -80,19 +73,25 @@ def by_task(rows: Iterable[Row]) -> dict[str, list[Row]]:
 
 
 def _directions(rows: Sequence[Row], target: float) -> Plot:
-    marks = _framing_marks(rows)
-    views = {
-        task: [
-            Panel(model, figures.directions([(r, marks[framing_name(r)]) for r in own], target))
-            for model, own in grouped(in_task, lambda row: row.model).items()
-        ]
-        for task, in_task in by_task(rows).items()
-    }
-    caption = (
-        f"A judge is trusted when its whole cross (one-sided 95% bounds) is in the green {percent(target)} "
-        "corner; guessing lands on the dotted line."
+    # Hollow, because weak judges often land on the very same spot.
+    styles = zip(cycle(COLOURS), cycle(SHAPES))
+    names = dict.fromkeys(map(framing_name, rows))
+    marks = {name: Mark(*next(styles), hollow=True) for name in names}
+
+    def view(in_task: Sequence[Row]) -> View:
+        marked = [(row, marks[framing_name(row)]) for row in in_task]
+        models = grouped(marked, lambda each: each[0].model)
+        return View(
+            [Panel(model, figures.directions(own, target)) for model, own in models.items()],
+            {framing_name(row): mark for row, mark in marked},
+        )
+
+    return Plot(
+        "Caught against accepted",
+        "Trust takes the whole cross (one-sided 95% bounds) inside the green "
+        f"{percent(target)} corner; guessing lands on the dotted line.",
+        {task: view(own) for task, own in by_task(rows).items()},
     )
-    return Plot("Caught against accepted", caption, views, marks)
 
 
 def _changes(rows: Sequence[Row], results_of: _ResultsOf) -> Plot:
@@ -108,11 +107,11 @@ def _changes(rows: Sequence[Row], results_of: _ResultsOf) -> Plot:
 
 
 def _letters(rows: Sequence[Row]) -> Plot:
+    legend = {"answered": figures.ANSWERED, "was the right option": figures.WAS_RIGHT}
     return Plot(
         "Letter habits",
         "A blue bar far above its grey neighbour is a letter chosen for its place, not its text.",
-        _by_row((row for row in rows if row.letters), figures.letters),
-        {"answered": figures.ANSWERED, "was the right option": figures.WAS_RIGHT},
+        _by_row((row for row in rows if row.letters), figures.letters, legend=legend),
     )
 
 
@@ -133,56 +132,51 @@ def _voting(table: Table | None) -> Plot:
     lines: list[Json] = (
         [dict(zip(table.columns, row, strict=True)) for row in table.rows] if table else []
     )
-    views = {
-        task: [
-            Panel(framing, figures.votes(own))
-            for framing, own in grouped(in_task, lambda line: str(line["framing"])).items()
-        ]
-        for task, in_task in grouped(lines, lambda at: task_name(at["task"], at["source"])).items()
-    }
     legend = {
         "wrong texts caught": figures.CAUGHT,
         "right texts accepted": figures.ACCEPTED,
         "sent on to a bigger model": figures.SENT_ON,
     }
+    views: dict[str, View] = {}
+    panels = grouped(lines, lambda line: (task_name(line["task"], line["source"]), line["framing"]))
+    for (task, framing), own in panels.items():
+        views.setdefault(task, View([], legend)).panels.append(Panel(framing, figures.votes(own)))
     caption = "Voting helps if some number of votes keeps both the orange and the blue line high."
-    return Plot("Voting", caption, views, legend)
+    return Plot("Voting", caption, views)
 
 
 def _cost(rows: Sequence[Row], target: float) -> Plot:
     timed = [row for row in rows if row.seconds_per_item > 0]
-    framings = {name: Mark(GREY, mark.symbol) for name, mark in _framing_marks(timed).items()}
+    shapes = dict(zip(dict.fromkeys(row.framing for row in timed), cycle(SHAPES)))
     colours = dict(zip(dict.fromkeys(base_model(row.model) for row in timed), cycle(COLOURS)))
 
     def mark(row: Row) -> Mark:
-        symbol = framings[framing_name(row)].symbol
-        return Mark(colours[base_model(row.model)], f"{symbol}-open" if row.think else symbol)
+        return Mark(colours[base_model(row.model)], shapes[row.framing], hollow=row.think)
 
-    views = {
-        task: [Panel("", figures.cost([(row, mark(row)) for row in own], target))]
-        for task, own in by_task(timed).items()
-        if len(own) > 1
-    }
-    hollow = "; hollow marks had thinking on" if any(row.think for row in timed) else ""
-    caption = f"Higher is better and left is cheaper; the green band meets the target{hollow}."
-    legend = {f"asked as {name}": mark for name, mark in framings.items()}
-    legend = {model: Mark(colour) for model, colour in colours.items()} | legend
-    return Plot("Cost against quality", caption, views, legend)
+    def view(own: Sequence[Row]) -> View:
+        legend = {row.model: mark(row)._replace(shape="circle") for row in own}
+        legend |= {f"asked as {framing_name(row)}": Mark(GREY, shapes[row.framing]) for row in own}
+        return View([Panel("", figures.cost([(row, mark(row)) for row in own], target))], legend)
 
-
-def _framing_marks(rows: Iterable[Row]) -> dict[str, Mark]:
-    names = dict.fromkeys(map(framing_name, rows))
-    return dict(zip(names, map(Mark, cycle(COLOURS), cycle(SYMBOLS)), strict=False))
+    return Plot(
+        "Cost against quality",
+        "Higher is better and further left is cheaper; the green band meets the target.",
+        {task: view(own) for task, own in by_task(timed).items() if len(own) > 1},
+    )
 
 
 def _by_row(
-    rows: Iterable[Row], draw: Callable[[Row], Json], note: Callable[[Row], str] = lambda row: ""
-) -> Views:
+    rows: Iterable[Row],
+    draw: Callable[[Row], Json],
+    *,
+    note: Callable[[Row], str] = lambda row: "",
+    legend: Mapping[str, Mark] | None = None,
+) -> dict[str, View]:
     """A panel for each row."""
-    views: dict[str, list[Panel]] = {}
+    views: dict[str, View] = {}
     for task, own in by_task(rows).items():
         for row in own:
-            view = task if len(own) <= _MOST_PANELS else f"{task}, {row.framing}"
+            name = task if len(own) <= _MOST_PANELS else f"{task}, {row.framing}"
             panel = Panel(f"{row.model}, {framing_name(row)}{note(row)}", draw(row))
-            views.setdefault(view, []).append(panel)
+            views.setdefault(name, View([], legend or {})).panels.append(panel)
     return views

@@ -35,8 +35,7 @@
     const article = section.querySelector("template").content.firstElementChild.cloneNode(true);
     const swapped = miss.kind === "swapped" ? [miss.before, miss.after] : null;
     const [before, after] = [swapped ?? [miss.before], swapped ?? [miss.after]];
-    const pickedText = miss.picked === miss.text || !miss.text;
-    const highlights = { reference: before, text: after, picked: pickedText ? after : [] };
+    const highlights = { reference: before, text: after, picked: after };
     const shown = { ...miss };
     for (const option of ["picked", "key"]) {
       if (miss.text && miss[option] === miss.text) shown[option] = "(the text above)";
