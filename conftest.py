@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import settings
 
 pytest_plugins = ["pytester"]
@@ -6,3 +7,20 @@ pytest_plugins = ["pytester"]
 settings.register_profile("quick", max_examples=100, derandomize=True, deadline=None)
 settings.register_profile("thorough", max_examples=5000, deadline=None)
 settings.load_profile("quick")
+
+
+@pytest.fixture
+def own_cache(tmp_path_factory, monkeypatch):
+    """An empty cache folder, so that a test neither reads nor fills the user's."""
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("PYTEST_JUDGE_CACHE", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def real_model(tmp_path_factory):
+    """smollm2-135m as a GGUF file, kept in the user's cache between test runs."""
+    from pytest_judge.models.catalog import load_catalog
+    from pytest_judge.models.fetch import fetch_gguf
+
+    return fetch_gguf(load_catalog(tmp_path_factory.mktemp("root"))["smollm2-135m"])

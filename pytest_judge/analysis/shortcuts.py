@@ -6,14 +6,14 @@ from typing import NamedTuple, TypeVar
 
 from pytest_judge.analysis.findings import Finding, items_of, judged
 from pytest_judge.analysis.grouping import grouped
-from pytest_judge.analysis.solvers import (
+from pytest_judge.analysis.statistics import binomial_test
+from pytest_judge.items.solvers import (
     CONSENSUS_SOLVERS,
     SURFACE_SOLVERS,
     Solver,
     expected_score,
     words,
 )
-from pytest_judge.analysis.statistics import binomial_test
 from pytest_judge.questions.framings import FRAMINGS
 from pytest_judge.records import Item, Question
 

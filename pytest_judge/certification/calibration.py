@@ -81,7 +81,6 @@ def calibrate(
     if len(members) == 1 and members[0].framing != "scored":
         # With nothing to fit and nothing to choose, more calibration would only delay the test.
         items = items[:SCREENING]
-        outlook = Outlook(outlook.truth[:SCREENING], outlook.texts, outlook.tolerance)
     for member in members:
         progress = Progress(say)
         results: list[Result] = []

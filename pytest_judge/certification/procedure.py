@@ -18,8 +18,9 @@ from pytest_judge.records import Item, Label, Result
 from pytest_judge.running.judge import Judge
 from pytest_judge.running.progress import Say
 
-# A candidate with less chance than this is not worth the test's questions.
-LEAST_POWER = 0.001
+# A candidate with less chance than this, even in an ample test, is not worth any questions.
+LEAST_POWER = 0.01
+AMPLE: dict[Label, int] = {"pass": 5000, "fail": 5000}
 # A checker answers for texts up to this many times the longest that it was calibrated on.
 LENGTH_ALLOWANCE = 2
 
@@ -89,7 +90,7 @@ def certify(
     outlook = Outlook(truth, texts, found.tolerance)
     best, tried = calibrate(members, supply.calibration, outlook, ask, say)
     found = replace(found, tried=tried, results=ask.results)
-    if best is None or best.power < LEAST_POWER:
+    if best is None or replace(outlook, texts=AMPLE).power(best.votes) < LEAST_POWER:
         return found
 
     longest = max(len(text) for item in supply.calibration for text in (item.reference, item.text))

@@ -49,7 +49,7 @@ class Outlook:
     def power(self, votes: Votes) -> Floats:
         power = np.ones(votes.shape[:-1])
         for label, sign in zip(LABELS, (1, -1), strict=True):
-            own = votes[..., self.truth == sign]
+            own = votes[..., self.truth[: votes.shape[-1]] == sign]
             total = own.shape[-1]
             unsure, errors = (own == 0).sum(-1), (own == -sign).sum(-1)
             texts = self.texts[label]
@@ -115,7 +115,7 @@ def _bands(scores: Floats) -> Floats:
 
 
 def _panels(alone: Sequence[Candidate], outlook: Outlook) -> Iterator[Candidate]:
-    pool = sorted(alone, key=lambda each: -int((each.votes * outlook.truth).sum()))[:PANEL_POOL]
+    pool = sorted(alone, key=lambda each: -each.power)[:PANEL_POOL]
     for size in range(2, LARGEST_PANEL + 1):
         # Every k of n, and the majorities that leave a split vote UNSURE.
         rules = {(k, size - k + 1) for k in range(1, size + 1)}

@@ -1,15 +1,15 @@
 """The judges of a run."""
 
-import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import pytest
 
-from pytest_judge.plugin.console import as_usage_error, say, uncaptured
+from pytest_judge.plugin.console import as_usage_error, uncaptured
 from pytest_judge.plugin.settings import Settings
 from pytest_judge.records import JudgeInfo
 from pytest_judge.running.judge import Judge
+from pytest_judge.running.progress import Say, say_nothing
 from pytest_judge.running.store import Store
 from pytest_judge.support.files import cache_folder
 
@@ -18,12 +18,11 @@ def worker_count(config: pytest.Config) -> int:
     return int(getattr(config, "workerinput", {}).get("workercount", 1))
 
 
-def make_judges(config: pytest.Config, settings: Settings) -> list[Judge]:
+def make_judges(config: pytest.Config, settings: Settings, say: Say = say_nothing) -> list[Judge]:
     store = Store(cache_folder() / "replies.sqlite")
     config.add_cleanup(store.close)
-    tell = functools.partial(say, config)
     judges = [
-        Judge(entry, store, fresh=settings.fresh, workers=worker_count(config), say=tell)
+        Judge(entry, store, fresh=settings.fresh, workers=worker_count(config), say=say)
         for entry in settings.models.values()
     ]
     for judge in judges:

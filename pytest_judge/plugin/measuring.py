@@ -1,5 +1,6 @@
 """Measuring: a test for each model and question. This part also runs in each xdist worker."""
 
+import functools
 import itertools
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,7 +13,7 @@ from pytest_judge.analysis.audit import quick_checks
 from pytest_judge.errors import JudgeError
 from pytest_judge.plugin import task_test
 from pytest_judge.plugin.collection import TaskCollection
-from pytest_judge.plugin.console import as_usage_error
+from pytest_judge.plugin.console import as_usage_error, say
 from pytest_judge.plugin.judges import make_judges, worker_count
 from pytest_judge.plugin.settings import Settings
 from pytest_judge.questions.grading import question_id
@@ -62,8 +63,9 @@ class TaskFile(pytest.Module):
 class Measuring(TaskCollection):
     def __init__(self, config: pytest.Config, settings: Settings) -> None:
         super().__init__(config, settings)
-        self.judges = make_judges(config, settings)
+        self.judges = make_judges(config, settings, functools.partial(say, config))
         self.planned = 0  # before any selection
+        self.has_own_tests = False
         self._count = itertools.count()
         self._shards: dict[object, int] = {}
         self._batches: dict[str, list[Request]] = {}
@@ -94,6 +96,7 @@ class Measuring(TaskCollection):
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         if "judge_model" in metafunc.fixturenames:
+            self.has_own_tests |= not metafunc.definition.getparent(TaskFile)
             names = [judge.name for judge in self.judges]
             metafunc.parametrize("judge_model", self.judges, indirect=True, ids=names)
         if "judge_item" in metafunc.fixturenames:
@@ -145,7 +148,7 @@ class Measuring(TaskCollection):
 
     def pytest_sessionfinish(self) -> None:
         if hasattr(self.config, "workeroutput"):
-            self.config.workeroutput["judge"] = (self.planned, self.notes)
+            self.config.workeroutput["judge"] = (self.planned, self.has_own_tests, self.notes)
 
     def _takes(self, judge: Judge, question: Question, think: bool) -> bool:
         modes = judge.thinking_modes(self.settings.think)

@@ -10,6 +10,7 @@ import pytest
 from pytest_judge.analysis.gates import check_gate
 from pytest_judge.analysis.summary import Summary, summarise
 from pytest_judge.errors import JudgeError
+from pytest_judge.plugin import options
 from pytest_judge.plugin.console import as_usage_error, write_section
 from pytest_judge.plugin.judges import open_judges, thinking_notes
 from pytest_judge.plugin.locations import shown
@@ -21,6 +22,7 @@ from pytest_judge.reports.misses import describe_miss
 from pytest_judge.reports.results_file import from_row
 from pytest_judge.reports.terminal import summary_lines
 
+_UNEVENTFUL = (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
 _STATUS = {
     "right": ("right", ".", ("RIGHT", {"green": True})),
     "wrong": ("wrong", "w", ("WRONG", {"yellow": True})),
@@ -64,7 +66,8 @@ class Recording:
         if error:
             self._trouble = self._trouble or "a worker stopped"
         if collected := getattr(node, "workeroutput", {}).get("judge"):
-            self._measuring.planned, self._measuring.notes = collected
+            measuring = self._measuring
+            measuring.planned, measuring.has_own_tests, measuring.notes = collected
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
@@ -77,6 +80,8 @@ class Recording:
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if not self._results:
+            if not self._config.option.collectonly and session.exitstatus in _UNEVENTFUL:
+                self._refuse_an_empty_run(session)
             return
         settings = self._settings
         repeat = {**asdict(settings.plan), "think": settings.think, "columns": settings.columns}
@@ -95,6 +100,15 @@ class Recording:
             write_section(terminalreporter, "judge", lines)
         elif self._measuring.notes:
             write_section(terminalreporter, "judge", dict.fromkeys(self._measuring.notes))
+
+    def _refuse_an_empty_run(self, session: pytest.Session) -> None:
+        """Naming a model that is then asked nothing must not look like a success."""
+        uses_a_judge = self._measuring.planned or self._measuring.has_own_tests
+        if not uses_a_judge and options.typed(self._config, "model"):
+            self._measuring.notes.append(
+                "Nothing was measured. Add --judge-task, or name a *.judge.yaml file."
+            )
+            session.exitstatus = pytest.ExitCode.USAGE_ERROR
 
     @functools.cached_property
     def _ordered(self) -> list[Result]:

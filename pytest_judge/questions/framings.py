@@ -7,36 +7,12 @@ from pytest_judge import graders
 from pytest_judge.graders.scores import read_score
 from pytest_judge.items.mutations import altered_references
 from pytest_judge.questions.orders import Turn, letters
-from pytest_judge.questions.prompts import Example, Prompt, write_messages
+from pytest_judge.questions.prompts import Prompt, write_messages
 from pytest_judge.records import Item, Question, Reading, Request
+from pytest_judge.support.files import packaged
+from pytest_judge.support.yaml_files import load_yaml
 
 NONE_OF_THEM = "None of the other options states the same facts."
-
-WORKED_EXAMPLES = tuple(
-    Example.model_construct(reference=reference, text=text, label=label)
-    for reference, text, label in [
-        (
-            "The ferry leaves Bergen at 18:30 on 9 June with 240 passengers.",
-            "On June 9, 240 passengers sail from Bergen on the 6:30 pm ferry.",
-            "pass",
-        ),
-        (
-            "Ines lent Kofi three books on Sunday.",
-            "On Sunday, Ines borrowed three books from Kofi.",
-            "fail",
-        ),
-        (
-            "Ticket TK-4817 was closed after 45 minutes.",
-            "After 45 minutes, ticket TK-4871 was closed.",
-            "fail",
-        ),
-        (
-            "The library fined Petra 12 euros for two late films.",
-            "Petra was fined €12 by the library because two films were late.",
-            "pass",
-        ),
-    ]
-)
 
 
 @dataclass(frozen=True)
@@ -55,7 +31,7 @@ class Framing:
     menu: Callable[[Item], Menu] | None = None
     needs_rewording: bool = False  # so it measures a model, but cannot check real output
     customisable: bool = False  # takes the user's template, answer words and examples
-    examples: tuple[Example, ...] = ()
+    tuned_prompt: str | None = None  # a file, used unless the user words the question
     max_tokens: int | None = None
 
 
@@ -80,11 +56,12 @@ def _contrast(item: Item) -> Menu:
 
 # The reference comes first and whatever is shuffled last, so that framings and runs share a prefix.
 _PAIR = "Reference: {reference}\n\nText: {text}\n\n"
+_VERDICT = _PAIR + "Reply {pass} if the text {condition}, or {fail} if not."
 _WHICH = "Reference: {reference}\n\nWhich option {condition}? Reply with its letter.\n{options}"
 
 FRAMINGS: Mapping[str, Framing] = {
     "verdict": Framing(
-        _PAIR + "Reply {pass} if the text {condition}, or {fail} if not.",
+        _VERDICT,
         graders.read_verdict,
         customisable=True,
     ),
@@ -108,10 +85,10 @@ FRAMINGS: Mapping[str, Framing] = {
     ),
     "contrast": Framing(_WHICH, graders.read_choice, _contrast),
     "scored": Framing(
-        _PAIR + "Reply {pass} if the text {condition}, or {fail} if not.",
+        _VERDICT,
         read_score,
         customisable=True,
-        examples=WORKED_EXAMPLES,
+        tuned_prompt="prompts/scored.yaml",
         max_tokens=1,
     ),
 }
@@ -122,12 +99,10 @@ def complete_prompt(name: str, custom: Prompt) -> Prompt:
     framing = FRAMINGS[name]
     if not framing.customisable:
         return Prompt(system=custom.system, condition=custom.condition, template=framing.template)
-    return custom.model_copy(
-        update={
-            "template": custom.template or framing.template,
-            "examples": custom.examples or framing.examples,
-        }
-    )
+    if framing.tuned_prompt and custom.model_fields_set <= {"examples"}:
+        tuned = load_yaml(packaged("tasks") / framing.tuned_prompt, Prompt)
+        return tuned.model_copy(update={"examples": custom.examples or tuned.examples})
+    return custom.model_copy(update={"template": custom.template or framing.template})
 
 
 def pose(name: str, prompt: Prompt, item: Item, turn: Turn, max_tokens: int) -> Question:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from pytest_judge.errors import GraderCrashError, JudgeError, unknown
+from pytest_judge.items.solvers import consensus_score
 from pytest_judge.questions.framings import FRAMINGS
 from pytest_judge.records import (
     FAIL,
@@ -59,6 +60,7 @@ def grade_reply(question: Question, reply: Reply, model: str = "") -> Result:
         change=item.change,
         options=question.options,
         pass_letter=question.pass_letter,
+        consensus_right=consensus_score(item.options) if question.framing == "pick" else None,
         messages=tuple(message._asdict() for message in request.messages),
         answers=request.answers,
         grader=question.grader,

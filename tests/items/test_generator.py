@@ -10,9 +10,9 @@ from hypothesis import given, reject
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from pytest_judge.analysis.solvers import consensus_score
 from pytest_judge.items.facts import KINDS
 from pytest_judge.items.generator import BLOCK, OPTIONS_AT_LEVEL, generate_item
+from pytest_judge.items.solvers import consensus_score
 from pytest_judge.items.topics import Topic, builtin_topics
 from pytest_judge.records import EVERY_ID, SAME_FACTS
 

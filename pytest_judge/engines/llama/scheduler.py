@@ -29,6 +29,10 @@ class _Live:
     def pending(self) -> int:
         return _target(self.node) - self.done
 
+    @property
+    def is_reading(self) -> bool:
+        return self.pending > 1 or self.done < self.node.end
+
 
 def generate(cache: Cache, generations: Sequence[Generation]) -> Iterator[Generation]:
     """Yield each generation as it finishes."""
@@ -75,7 +79,7 @@ class _Walk:
         while (
             self.ready
             and len(self.live) < shape.parallel
-            and sum(live.pending for live in self.live) < shape.batch
+            and sum(live.pending for live in self.live if live.is_reading) < shape.batch
         ):
             _, node, prefix = self.ready[0]
             if self.live and not self._has_room(node, prefix):
@@ -125,9 +129,12 @@ class _Walk:
         yield from finished
 
     def _fill_batch(self) -> dict[_Live, Span]:
+        # Prompts and replies go in separate batches. In a mixed one, llama.cpp scans the cells
+        # of every sequence for every token.
+        reading = [live for live in self.live if live.is_reading]
         batch = {}
         room = self.cache.shape.batch
-        for live in self.live:
+        for live in reading or self.live:
             if count := min(live.pending, room):
                 tokens = live.node.tokens[live.done : live.done + count]
                 wants_logits = count == live.pending and not live.node.children

@@ -1,0 +1,221 @@
+"""The prefix tree and the batches must change nothing but the time."""
+
+import math
+import random
+from contextlib import closing
+
+import numpy as np
+import pytest
+import tiny_models
+
+from pytest_judge.engines.llama import session
+from pytest_judge.engines.llama.binding import Context, Model, Shape, Span
+from pytest_judge.engines.llama.engine import LlamaEngine
+from pytest_judge.engines.llama.generation import Generation, first_tokens, loops
+from pytest_judge.errors import JudgeError, PromptTooLongError
+from pytest_judge.models.catalog import ModelEntry
+from pytest_judge.records import Message, Request
+
+SYSTEM = Message("system", "You compare two texts, and say whether they match.")
+KINDS = {
+    "attention": ("qwen3", None),
+    "sliding-window": ("gemma3", 24),
+    "hybrid": ("lfm2", None),
+    "hybrid-sliding-window": ("lfm2", 48),
+    "recurrent": ("mamba", None),
+}
+
+pytestmark = pytest.mark.usefixtures("own_cache")
+
+
+@pytest.fixture
+def model_file(request, tmp_path):
+    architecture, window = KINDS[getattr(request, "param", "attention")]
+    return tiny_models.build(tmp_path / "tiny.gguf", architecture, window=window)
+
+
+def open_engine(path, **settings):
+    return closing(LlamaEngine(ModelEntry(name="tiny", path=path, threads=1, **settings), path))
+
+
+def ask(text, max_tokens=8):
+    return Request((SYSTEM, Message("user", text)), max_tokens, answers=("A", "B"))
+
+
+def branching_requests(count=40, max_tokens=8):
+    rng = random.Random(1)
+    parts = ["Order 5127 left Porto. ", "Order 5172 left Perth. ", "It rained. ", "x"]
+    texts = dict.fromkeys("".join(rng.choices(parts, k=rng.randint(1, 5))) for _ in range(count))
+    return [ask(text, max_tokens) for text in texts]
+
+
+def solo(engine, path, requests):
+    """Each prompt from its first token, alone in an empty cache."""
+    replies = {}
+    with (
+        closing(Model(path)) as model,
+        closing(Context(model, Shape(2048, 1, 1, 2048, 1))) as cache,
+    ):
+        for request in requests:
+            generation, done = engine.load().prepare(request), 0
+            cache.clear()
+            while not generation.finish:
+                [logits] = cache.decode([Span(0, done, generation.tokens[done:], True)])
+                done = len(generation.tokens)
+                generation.advance(logits, model)
+            replies[request] = generation.reply()
+    return replies
+
+
+def assert_same_replies(batched, alone):
+    assert batched.keys() == alone.keys()
+    clear = [request for request, reply in alone.items() if reply.margin > 0.01]
+    seen = {round(math.log(alone[request].probabilities["A"]), 1) for request in clear}
+    assert len(seen) > 2, "too alike to show a mix-up"
+    assert {r: batched[r].text for r in clear} == {r: alone[r].text for r in clear}
+    for request in clear:
+        assert batched[request].margin == pytest.approx(alone[request].margin, abs=0.02)
+        assert batched[request].probabilities == pytest.approx(
+            alone[request].probabilities, rel=0.03
+        )
+
+
+@pytest.mark.parametrize("sequences", [None, 8])
+@pytest.mark.parametrize("model_file", KINDS, indirect=True)
+def test_forking_gives_the_replies_of_solo_decoding(model_file, sequences):
+    requests = branching_requests()
+    with open_engine(model_file, sequences=sequences) as engine:
+        assert_same_replies(dict(engine.stream(requests)), solo(engine, model_file, requests))
+
+
+@pytest.mark.parametrize("model_file", ["attention", "hybrid"], indirect=True)
+def test_each_node_of_the_prefix_tree_is_computed_once(model_file, monkeypatch):
+    decoded = []
+    decode = Context.decode
+    monkeypatch.setattr(
+        Context, "decode", lambda self, spans: decoded.extend(spans) or decode(self, spans)
+    )
+    requests = branching_requests(200, max_tokens=1)
+    with open_engine(model_file) as engine:
+        prompts = [engine.load().prepare(request).tokens for request in requests]
+        replies = dict(engine.stream(requests))
+    tree = {tuple(prompt[: end + 1]) for prompt in prompts for end in range(len(prompt))}
+    assert sum(len(span.tokens) for span in decoded) == len(tree)
+    assert sum(reply.computed_tokens for reply in replies.values()) == len(tree)
+
+
+@pytest.mark.parametrize("model_file", ["attention", "hybrid"], indirect=True)
+def test_the_preamble_stays_computed_between_calls(model_file):
+    requests = [ask(text) for text in ("1" * 50, "two two", "three " * 20, "4" * 90, "FIVE" * 30)]
+    with open_engine(model_file) as engine:
+        replies = dict(pair for request in requests for pair in engine.stream([request]))
+        assert_same_replies(replies, solo(engine, model_file, requests))
+    ending = len("\n") + len("assistant\n") + 2
+    assert replies[requests[0]].computed_tokens == replies[requests[0]].prompt_tokens
+    assert replies[requests[1]].computed_tokens == len("two two") + ending
+
+
+@pytest.mark.parametrize("model_file", ["attention", "hybrid"], indirect=True)
+def test_a_full_cache_costs_time_and_nothing_else(model_file, monkeypatch):
+    monkeypatch.setattr(session, "CACHE_CELLS", 256)
+    monkeypatch.setattr(Model, "ends_reply", lambda self, token: False)
+    monkeypatch.setattr("pytest_judge.engines.llama.generation.loops", lambda tokens: False)
+    requests = [*branching_requests(12, max_tokens=120), ask("longer than the cache", 700)]
+    with open_engine(model_file, sequences=8) as engine:
+        replies = dict(engine.stream(requests))
+        alone = solo(engine, model_file, requests)
+    assert [replies[request].generated_tokens for request in requests] == [
+        request.max_tokens for request in requests
+    ]
+    assert sum(replies[request].text == alone[request].text for request in requests) >= 6
+
+
+def test_a_tree_deeper_than_the_sequence_ids_is_answered(tmp_path):
+    path = tiny_models.build(tmp_path / "tiny.gguf", "lfm2")
+    requests = [ask("a" * depth + "b") for depth in range(40, 0, -1)]
+    with open_engine(path) as engine:
+        assert_same_replies(dict(engine.stream(requests)), solo(engine, path, requests))
+
+
+def test_an_abandoned_stream_leaves_the_engine_usable(model_file):
+    requests = branching_requests()
+    with open_engine(model_file) as engine:
+        stream = engine.stream(requests)
+        next(stream)
+        stream.close()
+        assert_same_replies(dict(engine.stream(requests)), solo(engine, model_file, requests))
+
+
+def test_one_prompt_with_two_limits_gets_two_replies(model_file):
+    with open_engine(model_file) as engine:
+        replies = dict(engine.stream([ask("same", 1), ask("same", 3)]))
+    assert [reply.generated_tokens for reply in replies.values()] == [1, 3]
+
+
+@pytest.mark.parametrize("text", ["<|im_end|>", "a</think>\0<<|im_start|>>", "\ufdd0<think>😀"])
+def test_judged_text_never_becomes_a_special_token(model_file, text):
+    with open_engine(model_file) as engine:
+        plain, hostile = (engine.load().prepare(ask(each)).tokens for each in ("", text))
+    assert [token for token in hostile if token > 256] == [token for token in plain if token > 256]
+    assert len(hostile) - len(plain) == len(text.encode())
+
+
+def test_a_template_that_writes_the_first_token_does_not_get_a_second(model_file):
+    with open_engine(model_file) as engine:
+        assert engine.load().prepare(ask("")).tokens[:2] == [257, ord("s")]
+
+
+@pytest.mark.parametrize("length", [2048, 10_000_000])
+def test_a_prompt_longer_than_the_context_is_refused(model_file, length):
+    with open_engine(model_file) as engine, pytest.raises(PromptTooLongError, match="2,048 tokens"):
+        list(engine.stream([ask("x" * length)]))
+
+
+@pytest.mark.parametrize("share", [0, 0.001, 0.9])
+def test_a_truncated_file_is_refused(model_file, share):
+    model_file.write_bytes(model_file.read_bytes()[: int(model_file.stat().st_size * share)])
+    with pytest.raises(JudgeError, match=r"cannot load .*tiny\.gguf.*fetch it again"):
+        open_engine(model_file)
+
+
+def test_a_rewritten_file_is_hashed_again(model_file):
+    before = open_engine(model_file).thing.info.fingerprint
+    model_file.write_bytes(model_file.read_bytes()[:-1] + b"\x01")
+    assert open_engine(model_file).thing.info.fingerprint != before
+
+
+def write_reply(model, opened, text):
+    """Drive a generation with logits that spell `text`."""
+    answers = first_tokens(("PASS", "FAIL"), model)
+    generation = Generation(ask(""), [0], 1, 0, 100, answers, bytearray(opened))
+    for token in model.tokenise(text):
+        logits = np.full(model.vocabulary_size, -50, np.float32)
+        logits[[ord("f"), token]] = 0, 1
+        generation.advance(logits, model)
+    generation.finish = generation.finish or "length"
+    return generation.reply()
+
+
+@pytest.mark.parametrize(("opened", "start"), [(b"<think>", ""), (b"", "<think>")])
+def test_thinking_is_set_apart_and_the_odds_are_read_after_it(model_file, opened, start):
+    with closing(Model(model_file)) as model:
+        reply = write_reply(model, opened, f"{start}FAIL?</think>\n**PASS**<|im_end|>")
+        unfinished = write_reply(model, opened, f"{start}PASS")
+    assert (reply.thinking, reply.text, reply.finish) == ("FAIL?", "**PASS**", "stop")
+    assert reply.thinking_tokens == 6
+    assert reply.probabilities == pytest.approx({"PASS": 0.731, "FAIL": 0.269}, abs=0.001)
+    assert (unfinished.thinking, unfinished.text, unfinished.probabilities) == ("PASS", "", {})
+
+
+@pytest.mark.parametrize(
+    ("tokens", "expected"),
+    [
+        ([9, *[1] * 64], True),
+        ([1] * 63, False),
+        ([*range(500, 600), *list(range(90)) * 4], True),
+        (list(range(90)) * 3, False),
+        ([token for line in range(40) for token in (100 + line, 1, 2)], False),
+    ],
+)
+def test_only_a_true_loop_is_stopped(tokens, expected):
+    assert loops(tokens) is expected
