@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from pytest_judge.analysis.summary import summarise
-from pytest_judge.analysis.table import Cell, Table
-from pytest_judge.analysis.tables import tables
+from pytest_judge.analysis.tables.study import tables
+from pytest_judge.analysis.tables.table import Cell, Table
 from pytest_judge.errors import JudgeError
 from pytest_judge.questions.grading import grade
 from pytest_judge.records import JudgeInfo, Result

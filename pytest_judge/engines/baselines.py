@@ -1,6 +1,6 @@
 """Judges with no model. A model that does no better than these is not worth its seconds."""
 
-from pytest_judge.items.spans import Span, find_spans, meanings
+from pytest_judge.items.mutations.spans import Span, find_spans, meanings
 
 
 def always_pass(reference: str, text: str) -> bool:

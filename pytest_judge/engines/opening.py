@@ -11,7 +11,7 @@ def open_engine(entry: ModelEntry, workers: int = 1) -> Engine:
 
         return FunctionEngine(entry)
     if entry.kind == "server":
-        from pytest_judge.engines.server import ServerEngine
+        from pytest_judge.engines.server.engine import ServerEngine
 
         return ServerEngine(entry)
     from pytest_judge.engines.llama.engine import LlamaEngine

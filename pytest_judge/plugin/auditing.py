@@ -7,8 +7,8 @@ from typing import Any
 
 import pytest
 
-from pytest_judge.analysis.audit import Finding, full_audit
-from pytest_judge.items.generator import BLOCK
+from pytest_judge.analysis.audit.checks import Finding, full_audit
+from pytest_judge.items.generated.generator import BLOCK
 from pytest_judge.plugin.checks import Check, CheckFile
 from pytest_judge.plugin.collection import TaskCollection
 from pytest_judge.plugin.console import write_section

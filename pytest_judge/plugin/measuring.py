@@ -9,7 +9,7 @@ from typing import Any
 
 import pytest
 
-from pytest_judge.analysis.audit import quick_checks
+from pytest_judge.analysis.audit.checks import quick_checks
 from pytest_judge.errors import JudgeError
 from pytest_judge.plugin import task_test
 from pytest_judge.plugin.collection import TaskCollection

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from pytest_judge import graders
 from pytest_judge.graders.scores import read_score
-from pytest_judge.items.mutations import altered_references
+from pytest_judge.items.mutations.mutator import altered_references
 from pytest_judge.questions.orders import Turn, letters
 from pytest_judge.questions.prompts import Prompt, write_messages
 from pytest_judge.records import Item, Question, Reading, Request

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from pytest_judge.errors import GraderCrashError, JudgeError, unknown
-from pytest_judge.items.solvers import consensus_score
+from pytest_judge.items.generated.solvers import consensus_score
 from pytest_judge.questions.framings import FRAMINGS
 from pytest_judge.records import (
     FAIL,

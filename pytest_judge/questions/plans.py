@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from pytest_judge.items.exercises import EXERCISES
-from pytest_judge.items.generator import BLOCK, generate_item
-from pytest_judge.items.pairs import Pairs, load_pairs, parse_columns
+from pytest_judge.items.generated.generator import BLOCK, generate_item
+from pytest_judge.items.pairs.loading import Pairs, load_pairs, parse_columns
 from pytest_judge.questions.framings import FRAMINGS, complete_prompt, pose
 from pytest_judge.questions.orders import Turn
 from pytest_judge.questions.tasks import Task

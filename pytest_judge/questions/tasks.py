@@ -8,8 +8,8 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, mo
 
 from pytest_judge.errors import JudgeError, unknown
 from pytest_judge.items.exercises import EXERCISES
-from pytest_judge.items.pairs import parse_columns
-from pytest_judge.items.topics import Topic, builtin_topics
+from pytest_judge.items.generated.topics import Topic, builtin_topics
+from pytest_judge.items.pairs.loading import parse_columns
 from pytest_judge.questions.framings import FRAMINGS
 from pytest_judge.questions.prompts import Prompt
 from pytest_judge.records import Probe

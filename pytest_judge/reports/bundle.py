@@ -8,10 +8,10 @@ from importlib.metadata import version
 from typing import Any
 
 from pytest_judge.analysis.summary import Summary
-from pytest_judge.analysis.tables import tables
+from pytest_judge.analysis.tables.study import tables
 from pytest_judge.records import Result
 from pytest_judge.reports.csv_files import render_csv
-from pytest_judge.reports.page import render_page
+from pytest_judge.reports.html.page import render_page
 from pytest_judge.reports.results_file import render_results
 
 FORMAT = 1

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 
-from pytest_judge.analysis.table import Cell, Table
+from pytest_judge.analysis.tables.table import Cell, Table
 from pytest_judge.reports.misses import harmless
 
 # Where a spreadsheet could see a formula begin. One that splits at semicolons or tabs ignores our

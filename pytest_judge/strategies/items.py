@@ -2,8 +2,8 @@
 
 from hypothesis import strategies as st
 
-from pytest_judge.items.generator import generate_item
-from pytest_judge.items.topics import builtin_topics
+from pytest_judge.items.generated.generator import generate_item
+from pytest_judge.items.generated.topics import builtin_topics
 from pytest_judge.records import Item
 
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import pytest
 
-from pytest_judge.analysis.audit import Finding, full_audit, quick_checks
-from pytest_judge.items.generator import generate_item
-from pytest_judge.items.solvers import SURFACE_SOLVERS, consensus_score, expected_score
+from pytest_judge.analysis.audit.checks import Finding, full_audit, quick_checks
+from pytest_judge.items.generated.generator import generate_item
+from pytest_judge.items.generated.solvers import SURFACE_SOLVERS, consensus_score, expected_score
 from pytest_judge.questions import framings, plans
 from pytest_judge.questions.plans import Plan, write_sheet
 from pytest_judge.questions.tasks import Task, builtin_task_files, load_task

@@ -88,7 +88,7 @@ def test_effective_size(sizes, size):
 
 def test_reporting_does_not_import_scipy_stats():
     code = (
-        "import sys, pytest_judge.reports.terminal, pytest_judge.analysis.tables;"
+        "import sys, pytest_judge.reports.terminal, pytest_judge.analysis.tables.study;"
         "sys.exit('scipy.stats' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

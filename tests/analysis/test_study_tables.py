@@ -5,7 +5,7 @@ import pytest
 from builders import make_choices, make_judges, make_runs, make_study, make_verdicts
 
 from pytest_judge.analysis.summary import summarise
-from pytest_judge.analysis.tables import tables
+from pytest_judge.analysis.tables.study import tables
 from pytest_judge.questions.framings import NONE_OF_THEM
 
 MODELS = ["tiny", "small", "large"]

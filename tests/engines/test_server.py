@@ -12,7 +12,7 @@ import traceback
 import pytest
 from loopback import serving
 
-from pytest_judge.engines.server import ServerEngine
+from pytest_judge.engines.server.engine import ServerEngine
 from pytest_judge.errors import JudgeError, PromptTooLongError
 from pytest_judge.models.catalog import ModelEntry
 from pytest_judge.records import Message, Request
@@ -238,7 +238,7 @@ def test_an_abandoned_stream_does_not_hold_up_the_exit(mock):
     mock.answer = lambda body: (completion(),) if prompt(body) == "a" else mock.hang()
     code = f"""
 import sys
-from pytest_judge.engines.server import ModelEntry, Request, ServerEngine
+from pytest_judge.engines.server.engine import ModelEntry, Request, ServerEngine
 from pytest_judge.records import Message
 engine = ServerEngine(ModelEntry(name="mock", url={mock.url!r}, model="m"))
 print("openai" in sys.modules)

@@ -1,6 +1,6 @@
 import pytest
 
-from pytest_judge.engines.server import ServerEngine
+from pytest_judge.engines.server.engine import ServerEngine
 from pytest_judge.errors import PromptTooLongError
 from pytest_judge.models.catalog import ModelEntry
 from pytest_judge.records import Message, Request

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from pytest_judge.engines.server_replies import Completion, read_completion
+from pytest_judge.engines.server.replies import Completion, read_completion
 from pytest_judge.records import Reply, Request
 
 

@@ -2,8 +2,8 @@ from random import Random
 
 import pytest
 
-from pytest_judge.items.facts import KINDS, numbers_between
-from pytest_judge.items.wordings import parse_wording
+from pytest_judge.items.generated.facts import KINDS, numbers_between
+from pytest_judge.items.generated.wordings import parse_wording
 
 TRAPS = {(name, trap.name): trap for name, kind in KINDS.items() for trap in kind.traps}
 

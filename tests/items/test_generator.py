@@ -10,10 +10,10 @@ from hypothesis import given, reject
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from pytest_judge.items.facts import KINDS
-from pytest_judge.items.generator import BLOCK, OPTIONS_AT_LEVEL, generate_item
-from pytest_judge.items.solvers import consensus_score
-from pytest_judge.items.topics import Topic, builtin_topics
+from pytest_judge.items.generated.facts import KINDS
+from pytest_judge.items.generated.generator import BLOCK, OPTIONS_AT_LEVEL, generate_item
+from pytest_judge.items.generated.solvers import consensus_score
+from pytest_judge.items.generated.topics import Topic, builtin_topics
 from pytest_judge.records import EVERY_ID, SAME_FACTS
 
 TOPICS = list(builtin_topics().values())
@@ -128,8 +128,8 @@ def test_the_options_do_not_point_at_the_right_one(items):
 
 def test_an_item_depends_on_its_arguments_alone():
     code = (
-        "from pytest_judge.items.generator import generate_item;"
-        "from pytest_judge.items.topics import builtin_topics;"
+        "from pytest_judge.items.generated.generator import generate_item;"
+        "from pytest_judge.items.generated.topics import builtin_topics;"
         "topics = list(builtin_topics().values());"
         "print(ascii([generate_item(topics, 's', 10**9 + n) for n in range(60)]))"
     )

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_judge.engines.baselines import literal
-from pytest_judge.items.mutations import altered_references, mutate
+from pytest_judge.items.mutations.mutator import altered_references, mutate
 from pytest_judge.records import Change
 
 PIECES = [

@@ -3,7 +3,7 @@ import hashlib
 import pytest
 
 from pytest_judge.errors import JudgeError
-from pytest_judge.items.pairs import Pairs, load_pairs, parse_columns
+from pytest_judge.items.pairs.loading import Pairs, load_pairs, parse_columns
 from pytest_judge.records import Change, Item
 
 

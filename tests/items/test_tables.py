@@ -9,8 +9,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from pytest_judge.errors import JudgeError
-from pytest_judge.items import grids, tables
-from pytest_judge.items.pairs import load_pairs
+from pytest_judge.items.pairs import grids, tables
+from pytest_judge.items.pairs.loading import load_pairs
 from pytest_judge.support.decoding import read_text
 
 HEADER = ["reference", "text", "label"]

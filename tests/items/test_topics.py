@@ -5,8 +5,8 @@ import pytest
 import yaml
 
 from pytest_judge.errors import JudgeError
-from pytest_judge.items.generator import generate_item
-from pytest_judge.items.topics import Topic, builtin_topics
+from pytest_judge.items.generated.generator import generate_item
+from pytest_judge.items.generated.topics import Topic, builtin_topics
 from pytest_judge.support.yaml_files import load_yaml
 
 LOANS = """\

@@ -54,7 +54,7 @@ def test_bad_options(project, arguments, said):
         ),
         ("data: missing.csv", "line 1: data: there is no file"),
         ("grader: judges:missing", "line 1: grader: cannot load judges:missing"),
-        ("a: " + "[" * 10_000, "over the limit of 50 levels"),
+        ("a: " + "[" * 60 + "]" * 60, "over the limit of 50 levels"),
         ("a: &a [*a]", "aliases nest"),
         (
             "a0: &a0 [x, x]\n"

@@ -59,7 +59,9 @@ def test_a_changed_model_or_limit_is_not_answered_from_the_store(project):
 
 
 def test_all_writes_every_table_and_shares_prompts_between_tasks(project):
-    run = project.run(*project.tiny(context=4096), "--judge-task=all", "--judge-model=literal,always-pass")
+    run = project.run(
+        *project.tiny(context=4096), "--judge-task=all", "--judge-model=literal,always-pass"
+    )
     assert run.ret == 0
     assert {path.name for path in project.report.glob("*.csv")} >= {
         "judge-test.csv",

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_judge.analysis.table import Table
+from pytest_judge.analysis.tables.table import Table
 from pytest_judge.reports.csv_files import render_csv
 
 

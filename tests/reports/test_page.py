@@ -12,9 +12,9 @@ import pytest
 from builders import make_judges, make_result, make_runs, make_verdicts
 
 from pytest_judge.analysis.summary import summarise
-from pytest_judge.analysis.tables import tables
+from pytest_judge.analysis.tables.study import tables
 from pytest_judge.records import Change
-from pytest_judge.reports.page import render_page
+from pytest_judge.reports.html.page import render_page
 
 MARKUP = '</script><!--<i id="planted">{{ 7 * 7 }}</i>&amp;\'%{x}'
 
@@ -130,7 +130,7 @@ def test_ten_thousand_misses_share_their_prompt_prefix():
 
 
 def test_the_page_does_not_import_plotly():
-    code = "import sys, pytest_judge.reports.page; sys.exit('plotly' in sys.modules)"
+    code = "import sys, pytest_judge.reports.html.page; sys.exit('plotly' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

@@ -5,9 +5,9 @@ from builders import make_judges, make_result, make_runs, make_study, make_verdi
 from plotly import graph_objects
 
 from pytest_judge.analysis.summary import summarise
-from pytest_judge.analysis.tables import tables
+from pytest_judge.analysis.tables.study import tables
 from pytest_judge.records import Change
-from pytest_judge.reports.plots import plots
+from pytest_judge.reports.html.plots import plots
 
 DIRECTIONS, CHANGES = "Caught against accepted", "Catch rate by kind of change and level"
 ODDS, COST = "Odds of PASS for right and wrong texts", "Cost against quality"

@@ -12,8 +12,8 @@ from collections.abc import Callable, Coroutine, Iterator, Sequence
 from typing import Any
 
 from pytest_judge.engines.interface import Replies
-from pytest_judge.engines.server_client import Client, RefusedError
-from pytest_judge.engines.server_replies import Completion, read_completion
+from pytest_judge.engines.server.client import Client, RefusedError
+from pytest_judge.engines.server.replies import Completion, read_completion
 from pytest_judge.errors import JudgeError, PromptTooLongError
 from pytest_judge.models.catalog import ModelEntry
 from pytest_judge.records import JudgeInfo, Reply, Request

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from pytest_judge.items.units import CURRENCIES, SIZES
+from pytest_judge.items.mutations.units import CURRENCIES, SIZES
 
 
 def words(listed: str) -> tuple[str, ...]:

@@ -16,10 +16,10 @@ from pytest_judge.analysis.grouping import (
 )
 from pytest_judge.analysis.scores import Row
 from pytest_judge.analysis.summary import Summary
-from pytest_judge.analysis.table import Table
+from pytest_judge.analysis.tables.table import Table
 from pytest_judge.records import Result
-from pytest_judge.reports import figures
-from pytest_judge.reports.figures import COLOURS, GREY, SHAPES, Json, Mark
+from pytest_judge.reports.html import figures
+from pytest_judge.reports.html.figures import COLOURS, GREY, SHAPES, Json, Mark
 
 # A task with more figures than this is shown one framing at a time.
 _MOST_PANELS = 6

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from pytest_judge.analysis.grouping import ItemScore, RowKey, grouped, item_scores
-from pytest_judge.analysis.table import Cells, Table, table
+from pytest_judge.analysis.tables.table import Cells, Table, table
 from pytest_judge.records import Result
 
 _FEWEST_VOTERS = 3

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from random import Random
 
-from pytest_judge.items.facts import Kind, Trap, Value
-from pytest_judge.items.topics import LIST_LENGTHS, Topic
+from pytest_judge.items.generated.facts import Kind, Trap, Value
+from pytest_judge.items.generated.topics import LIST_LENGTHS, Topic
 
 SWAPPED = "swapped"
 LEFT_OUT = "left out"

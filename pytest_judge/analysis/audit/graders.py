@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from pytest_judge.analysis.findings import Finding, judged
+from pytest_judge.analysis.audit.findings import Finding, judged
 from pytest_judge.errors import GraderCrashError
 from pytest_judge.questions.grading import grade_reply, question_id
 from pytest_judge.records import FAIL, PASS, Question, Reply

@@ -13,11 +13,11 @@ import jinja2
 from pytest_judge.analysis.conclusion import percent
 from pytest_judge.analysis.grouping import grouped, task_name
 from pytest_judge.analysis.summary import Summary
-from pytest_judge.analysis.table import Table
+from pytest_judge.analysis.tables.table import Table
 from pytest_judge.records import Result
 from pytest_judge.reports import misses, remarks
-from pytest_judge.reports.figures import SHAPES
-from pytest_judge.reports.plots import by_task, framing_name, plots
+from pytest_judge.reports.html.figures import SHAPES
+from pytest_judge.reports.html.plots import by_task, framing_name, plots
 
 # Plotly styles its figures inline, and paints a heatmap into a data: image.
 _POLICY = (
@@ -73,7 +73,7 @@ def _bound(share: float) -> str:
 
 
 def _asset(name: str) -> str:
-    return (resources.files("pytest_judge.reports") / "assets" / name).read_text(encoding="utf-8")
+    return (resources.files(__package__) / "assets" / name).read_text(encoding="utf-8")
 
 
 def _plotly() -> str:

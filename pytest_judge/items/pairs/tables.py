@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_judge.errors import JudgeError
-from pytest_judge.items.grids import Grid, check_size, delimited_grids, sheet_grids
+from pytest_judge.items.pairs.grids import Grid, check_size, delimited_grids, sheet_grids
 from pytest_judge.support.decoding import decode, read_bytes
 
 MAX_MEGABYTES = 200

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from statistics import fmean
 from typing import NamedTuple, TypeVar
 
-from pytest_judge.analysis.findings import Finding, items_of, judged
+from pytest_judge.analysis.audit.findings import Finding, items_of, judged
 from pytest_judge.analysis.grouping import grouped
 from pytest_judge.analysis.statistics import binomial_test
-from pytest_judge.items.solvers import (
+from pytest_judge.items.generated.solvers import (
     CONSENSUS_SOLVERS,
     SURFACE_SOLVERS,
     Solver,

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from pytest_judge.items.changes import SWAPPED, Edit, Values, draw_values
-from pytest_judge.items.facts import Kind, Value
-from pytest_judge.items.topics import OPTIONS_AT_LEVEL, Topic
+from pytest_judge.items.generated.changes import SWAPPED, Edit, Values, draw_values
+from pytest_judge.items.generated.facts import Kind, Value
+from pytest_judge.items.generated.topics import OPTIONS_AT_LEVEL, Topic
 from pytest_judge.records import EVERY_ID, SAME_FACTS, Change, Item, Statement
 
 __all__ = ["BLOCK", "OPTIONS_AT_LEVEL", "generate_item"]

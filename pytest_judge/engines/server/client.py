@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from pytest_judge.engines.server_replies import FINISHES, Completion
+from pytest_judge.engines.server.replies import FINISHES, Completion
 from pytest_judge.errors import JudgeError
 from pytest_judge.models.catalog import ModelEntry
 

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from math import fsum
 
-from pytest_judge.analysis import experiments
-from pytest_judge.analysis.experiments import Asked, Framings
 from pytest_judge.analysis.grouping import (
     RowKey,
     base_model,
@@ -17,8 +15,10 @@ from pytest_judge.analysis.grouping import (
 )
 from pytest_judge.analysis.scores import Row
 from pytest_judge.analysis.summary import Summary
-from pytest_judge.analysis.table import Cell, Cells, Table, prefixed, table
-from pytest_judge.analysis.voting import voting_tables
+from pytest_judge.analysis.tables import experiments
+from pytest_judge.analysis.tables.experiments import Asked, Framings
+from pytest_judge.analysis.tables.table import Cell, Cells, Table, prefixed, table
+from pytest_judge.analysis.tables.voting import voting_tables
 from pytest_judge.records import Result
 
 __all__ = ["Table", "tables"]

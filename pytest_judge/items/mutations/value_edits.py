@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from pytest_judge.items.spans import (
+from pytest_judge.items.mutations.spans import (
     MONTHS,
     SMALL_NUMBERS,
     WEEKDAYS,
@@ -14,7 +14,7 @@ from pytest_judge.items.spans import (
     group_named,
     meanings,
 )
-from pytest_judge.items.units import MISTAKEN_FOR
+from pytest_judge.items.mutations.units import MISTAKEN_FOR
 from pytest_judge.records import Change
 
 # "At least 5" does not rule out "at least 4", nor "about 200" "about 201".

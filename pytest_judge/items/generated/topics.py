@@ -16,8 +16,8 @@ from pydantic import (
 )
 
 from pytest_judge.errors import unknown
-from pytest_judge.items.facts import KINDS, Kind, numbers_between, own_values
-from pytest_judge.items.wordings import Wording, parse_wording
+from pytest_judge.items.generated.facts import KINDS, Kind, numbers_between, own_values
+from pytest_judge.items.generated.wordings import Wording, parse_wording
 from pytest_judge.support.files import packaged
 from pytest_judge.support.schemas import Schema
 from pytest_judge.support.yaml_files import load_yaml

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from pytest_judge.errors import JudgeError
-from pytest_judge.items.tables import Table
+from pytest_judge.items.pairs.tables import Table
 from pytest_judge.records import Label
 
 MAX_CHARACTERS = 100_000

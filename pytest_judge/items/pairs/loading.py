@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_judge.errors import JudgeError, unknown
-from pytest_judge.items.columns import PLAIN_LABELS, LabelledRow, labelled_rows, listing
-from pytest_judge.items.mutations import mutate
-from pytest_judge.items.tables import Table, read_table
+from pytest_judge.items.mutations.mutator import mutate
+from pytest_judge.items.pairs.columns import PLAIN_LABELS, LabelledRow, labelled_rows, listing
+from pytest_judge.items.pairs.tables import Table, read_table
 from pytest_judge.records import Item, Label
 
 # The wrong text made from row 12 is item 1000012. No file may have that many rows.

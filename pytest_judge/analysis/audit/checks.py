@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from string import ascii_uppercase
 
-from pytest_judge.analysis.findings import Finding, items_of, judged
-from pytest_judge.analysis.grader_audit import check_graders
+from pytest_judge.analysis.audit.findings import Finding, items_of, judged
+from pytest_judge.analysis.audit.graders import check_graders
+from pytest_judge.analysis.audit.shortcuts import find_shortcuts
 from pytest_judge.analysis.grouping import grouped
-from pytest_judge.analysis.shortcuts import find_shortcuts
-from pytest_judge.items.solvers import words
+from pytest_judge.items.generated.solvers import words
 from pytest_judge.records import Item, Question
 
 __all__ = ["Finding", "full_audit", "quick_checks"]

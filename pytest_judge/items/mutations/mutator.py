@@ -4,8 +4,8 @@ import itertools
 import random
 from collections.abc import Callable, Iterator
 
-from pytest_judge.items.claim_edits import name_swaps, negations
-from pytest_judge.items.value_edits import value_edits
+from pytest_judge.items.mutations.claim_edits import name_swaps, negations
+from pytest_judge.items.mutations.value_edits import value_edits
 from pytest_judge.records import Change
 
 _Edits = Callable[[str, str, random.Random], Iterator[tuple[str, Change]]]

@@ -1,0 +1,1 @@
+"""The audit: whether a task can be solved without comparing facts."""

@@ -1,0 +1,1 @@
+"""Generated items: typed facts, put into the wordings of a topic."""

@@ -1,0 +1,1 @@
+"""Mutations: free text with exactly one fact changed."""
