@@ -40,6 +40,8 @@ def build(path, architecture, *, window=None, context=2048, template=TEMPLATE):
         weights = rng.normal(size=shape) * 2 / shape[-1] ** 0.5
         if name.endswith("norm"):
             weights = np.ones(shape)
+        if name.endswith(("attn_q_norm", "attn_output")):
+            weights *= 3  # or the last few tokens alone would decide the reply
         if name.endswith("ssm_a"):
             weights = -np.abs(weights) / 10
         bare = name.endswith(("bias", "ssm_a", "ssm_d"))

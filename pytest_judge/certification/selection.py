@@ -111,7 +111,8 @@ def _bands(scores: Floats) -> Floats:
     edges = np.unique(np.quantile(edges, np.linspace(0, 1, THRESHOLDS), method="nearest"))
     low, high = (edges[index] for index in np.triu_indices(edges.size))
     lacking = np.maximum(NUMERIC_NOISE - (high - low), 0) / 2
-    return np.stack([np.floor(1000 * (low - lacking)), np.ceil(1000 * (high + lacking))], 1) / 1000
+    bands: Floats = np.stack([np.floor(1e3 * (low - lacking)), np.ceil(1e3 * (high + lacking))], 1)
+    return bands / 1e3
 
 
 def _panels(alone: Sequence[Candidate], outlook: Outlook) -> Iterator[Candidate]:

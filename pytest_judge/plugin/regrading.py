@@ -39,8 +39,10 @@ class Regrading:
     ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
         report = yield
         if isinstance(collector, pytest.Session) and report.passed:
-            place = {"path": self._path, "nodeid": self._path.name}
-            report.result.append(CheckFile.from_parent(collector, checks=self._checks, **place))
+            path = self._path
+            report.result.append(
+                CheckFile.from_parent(collector, path=path, nodeid=path.name, checks=self._checks)
+            )
         return report
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:

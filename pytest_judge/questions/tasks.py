@@ -39,8 +39,8 @@ Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 class Task(Schema):
     name: str = ""  # the file's, unless given
     description: str = ""
-    items: int | None = Field(None, ge=1, le=MAX_ITEMS)
-    framings: Names = Field(("verdict",), min_length=1)
+    items: int | None = Field(default=None, ge=1, le=MAX_ITEMS)
+    framings: Names = Field(default=("verdict",), min_length=1)
     probe: Probe | None = None
 
     topics: Names = ()

@@ -58,8 +58,9 @@ def _check_size(path: Path, text: str) -> None:
             anchor, start = opened.pop()
             sizes[anchor] = values - start
         if len(opened) > MAX_DEPTH or values > MAX_VALUES:
+            line = event.start_mark.line if event.start_mark else 0
             raise JudgeError(
-                f"{path}, line {event.start_mark.line + 1}: over the limit of {MAX_DEPTH} levels "
+                f"{path}, line {line + 1}: over the limit of {MAX_DEPTH} levels "
                 f"or {MAX_VALUES:,} values with aliases expanded. Put long lists in a data file."
             )
 

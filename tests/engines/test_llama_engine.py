@@ -1,6 +1,5 @@
 """The prefix tree and the batches must change nothing but the time."""
 
-import math
 import random
 from contextlib import closing
 
@@ -70,7 +69,7 @@ def solo(engine, path, requests):
 def assert_same_replies(batched, alone):
     assert batched.keys() == alone.keys()
     clear = [request for request, reply in alone.items() if reply.margin > 0.01]
-    seen = {round(math.log(alone[request].probabilities["A"]), 1) for request in clear}
+    seen = {round(alone[request].margin, 1) for request in clear}
     assert len(seen) > 2, "too alike to show a mix-up"
     assert {r: batched[r].text for r in clear} == {r: alone[r].text for r in clear}
     for request in clear:
@@ -110,7 +109,7 @@ def test_the_preamble_stays_computed_between_calls(model_file):
     with open_engine(model_file) as engine:
         replies = dict(pair for request in requests for pair in engine.stream([request]))
         assert_same_replies(replies, solo(engine, model_file, requests))
-    ending = len("\n") + len("assistant\n") + 2
+    ending = len("\nassistant") + 2  # and two special tokens
     assert replies[requests[0]].computed_tokens == replies[requests[0]].prompt_tokens
     assert replies[requests[1]].computed_tokens == len("two two") + ending
 

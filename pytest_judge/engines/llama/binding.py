@@ -63,18 +63,18 @@ class Model:
             key = key.format(arch=self.metadata("general.architecture"))
         size = llama.llama_model_meta_val_str(self.handle, key.encode(), b"", 0) + 1
         buffer = ctypes.create_string_buffer(max(size, 1))
-        llama.llama_model_meta_val_str(self.handle, key.encode(), buffer, size)  # type: ignore[arg-type]
+        llama.llama_model_meta_val_str(self.handle, key.encode(), buffer, size)
         return buffer.value.decode(errors="replace")
 
     @property
     def parameters(self) -> int:
-        return llama.llama_model_n_params(self.handle)
+        return int(llama.llama_model_n_params(self.handle))
 
     @property
     def has_state(self) -> bool:
         """Whether each sequence holds a recurrent state of its own."""
         handle = self.handle
-        return llama.llama_model_is_hybrid(handle) or llama.llama_model_is_recurrent(handle)
+        return bool(llama.llama_model_is_hybrid(handle) or llama.llama_model_is_recurrent(handle))
 
     @property
     def bytes_per_cell(self) -> int:
@@ -83,7 +83,7 @@ class Model:
         width = self.metadata("{arch}.attention.key_length")
         head_size = int(width) if width else llama.llama_model_n_embd(self.handle) // heads
         cached_heads = llama.llama_model_n_head_kv(self.handle) or heads
-        return 4 * llama.llama_model_n_layer(self.handle) * cached_heads * head_size
+        return int(4 * llama.llama_model_n_layer(self.handle) * cached_heads * head_size)
 
     def special_tokens(self) -> list[str]:
         special = (
@@ -100,7 +100,7 @@ class Model:
     def spelling(self, token: int) -> str:
         if token < 0:
             return ""
-        return llama.llama_vocab_get_text(self._vocabulary, token).decode(errors="replace")
+        return str(llama.llama_vocab_get_text(self._vocabulary, token), errors="replace")
 
     def tokenise(self, text: str) -> list[int]:
         encoded = text.encode(errors="replace")
@@ -119,7 +119,7 @@ class Model:
         return self._pieces[token]
 
     def ends_reply(self, token: int) -> bool:
-        return llama.llama_vocab_is_eog(self._vocabulary, token)
+        return bool(llama.llama_vocab_is_eog(self._vocabulary, token))
 
 
 @dataclass(frozen=True)
@@ -212,4 +212,4 @@ class Context:
 
     def _logits(self, row: int) -> NDArray[np.float32]:
         pointer = llama.llama_get_logits_ith(self._handle, row)
-        return np.frombuffer(ctypes.cast(pointer, ctypes.POINTER(self._row)).contents, np.float32)  # type: ignore[arg-type]
+        return np.frombuffer(ctypes.cast(pointer, ctypes.POINTER(self._row)).contents, np.float32)
