@@ -2,36 +2,24 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from itertools import pairwise
 
 from pytest_judge.graders.cleaning import answer_text, is_bare, plain_characters
 from pytest_judge.graders.decisions import decide
-from pytest_judge.graders.grammar import (
-    BARE,
-    CLAUSE_END,
-    FULL,
-    LISTED,
-    NAMED,
-    NOBODY,
-    QUOTED,
-    mark,
-)
+from pytest_judge.graders.grammar import CLAUSE_END, NOBODY, Form, mark, mark_yes_or_no
 from pytest_judge.graders.markup import prose
+from pytest_judge.graders.sentences import wording
 from pytest_judge.records import Reading
 
 _VERB = r"(?:is|are|was|would|seems|appears|best|correctly|matches|states|says|has|does)\b"
 _QUOTE_STARTS = re.compile(r"(?<![a-zA-Z\d])(?<!\d[.,/])(?<![-^/])")
-_QUOTE_ENDS = re.compile(rf"(?![,:]\d){CLAUSE_END}|[\"')]? {_VERB}| \(?[A-Z][.)] ")
-_ANSWER_TURN = re.compile(
-    r"^A: (?=\(?[B-Z][.)]|\(A\)|Let|To |The (?:\w+ )?answer)", re.M
-)  # after Q:
-_REPEATED = re.compile(r"\b([A-Z])\1{4}\b")  # some prompts ask for the letter five times
+_QUOTE_ENDS = re.compile(rf"(?![,:]\d){CLAUSE_END}|[\"')]? {_VERB}| (?:and |or )?\(?[A-Z][.)] ")
+_ANSWER_TURN = re.compile(r"^A: (.*)", re.M)
+_UNIT = re.compile(rf" (?!times|hundred|thousand|\w+illion)[a-z]+{CLAUSE_END}")
 _STEP_NUMBER = re.compile(r"^\d+[.)] \w", re.M)
-_NONE = re.compile(
+_NONE = wording(
     r"\b(?:none|neither) of (?:the )?(?:above|these|them|(?:\w+ )?(?:options|choices|answers))"
-    rf"(?: (?:given|provided|listed))?|\b(?:none|neither)\b{CLAUSE_END}",
-    re.I,
+    rf"(?: (?:given|provided|listed))?|\b(?:none|neither)\b{CLAUSE_END}"
 )
 _LETTER = re.compile(
     r"(?<![a-zA-Z\d°‹^_'\\])(?<!‹.)(?<!\w[.-])"
@@ -50,7 +38,7 @@ _WITH_TEXT = re.compile(
     r"""‹[!.+](.)›[ ,:."'(-]{0,5}‹~(.)›["')]?|‹~(.)›["']?,? \(?‹!(.)›(?![.:]? ?‹)\)?"""
 )
 _HEADING = re.compile(r"(?:^|(?<=[.:›] )|(?=‹\+))‹[!.+](.)›(?:[.:] |:(?=‹)| - )(?=\S)", re.M)
-_EXPLAINS = re.compile(r"\b(?:explanation|others?|rest|remaining|why)\b", re.I)
+_EXPLAINS = wording(r"\b(?:explanation|others?|rest|remaining|why)\b")
 
 
 def read_choice(reply: str, options: Mapping[str, str], *, cut_off: bool = False) -> Reading:
@@ -60,10 +48,29 @@ def read_choice(reply: str, options: Mapping[str, str], *, cut_off: bool = False
     if (bare := text.strip("*(). ").upper()) in letters:
         return Reading(letters[bare], "gives it on its own", not is_bare(reply, bare))
     texts = {letter.upper(): _comparable(option) for letter, option in options.items()}
-    text = _REPEATED.sub(r"\1", _ANSWER_TURN.sub("", prose(text)))
-    marked = _mark_lists(_mark_letters(_mark_quotes(text, texts), texts))
+    text = _drop_turn_labels(prose(text), texts.get("A", ""))
+    text = _mark_quotes(text, texts)
+    openings = {option.partition(",")[0]: letter for letter, option in texts.items()}
+    if len(openings) == len(texts) and openings.keys() >= {"yes", "no"}:  # as in "Yes, it does"
+        text = mark_yes_or_no(re.sub(r"^(‹~.›),", r"\1.", text), openings["yes"], openings["no"])
+    marked = _mark_lists(_mark_letters(text, texts))
     reading = decide(_WITH_TEXT.sub(_join, marked), cut_off=cut_off)
-    return replace(reading, answer=letters.get(reading.answer or ""))
+    if not (letter := letters.get(reading.answer or "")):
+        return reading
+    # Most models copy the option's whole line, which is still the letter that was asked for.
+    copied = any(is_bare(reply, f"{letter}{dot} {options[letter]}") for dot in ".)")
+    return Reading(letter, reading.reason, format_slip=not copied)
+
+
+def _drop_turn_labels(text: str, first_option: str) -> str:
+    """Drop the "A:" that answers a "Q:". It is a letter if it heads a list, or its option."""
+
+    def dropped(line: re.Match[str]) -> str:
+        words = re.findall(r"\w+", line[1].lower())
+        return line[0] if 2 * sum(word in own for word in words) > len(words) else line[1]
+
+    own = set(re.findall(r"\w+", first_option))
+    return text if "\nB: " in text else _ANSWER_TURN.sub(dropped, text)
 
 
 def _comparable(option: str) -> str:
@@ -79,10 +86,10 @@ def _mark_quotes(text: str, texts: Mapping[str, str]) -> str:
     pieces, done = [], 0
     for start, minus_length, letter in sorted(_quotes(text, texts)):
         if start >= done:
-            pieces += [text[done:start], mark(QUOTED, letter)]
+            pieces += [text[done:start], mark(Form.QUOTED, letter)]
             done = start - minus_length
     none = next((letter for letter, each in texts.items() if _NONE.match(each)), NOBODY)
-    return _NONE.sub(mark(QUOTED, none), "".join([*pieces, text[done:]]))
+    return _NONE.sub(mark(Form.QUOTED, none), "".join([*pieces, text[done:]]))
 
 
 def _quotes(text: str, texts: Mapping[str, str]) -> Iterator[tuple[int, int, str]]:
@@ -94,9 +101,12 @@ def _quotes(text: str, texts: Mapping[str, str]) -> Iterator[tuple[int, int, str
         start = lower.find(option)
         while start >= 0:
             end = start + len(option)
+            is_amount = option[-1].isdigit() and text.endswith(" is ", 0, start)
+            if is_amount and (unit := _UNIT.match(text, end)):  # "is 28 inches" quotes "28"
+                end = unit.end()
             whole = _QUOTE_STARTS.match(text, start) and _QUOTE_ENDS.match(text, end)
             if whole and not _STEP_NUMBER.match(text, start):
-                yield start, -len(option), answer
+                yield start, start - end, answer
             start = lower.find(option, end)
 
 
@@ -112,7 +122,7 @@ def _mark_letters(text: str, texts: Mapping[str, str]) -> str:
         answer = letter.upper() if letter.upper() in texts else NOBODY
         opened = found["open"] if found["open"] and not found["close"] else ""
         heads = (enclosed or found["tail"]) and _OWN_TEXT.match(text, found.end())
-        form = FULL if heads and not found["noun"] else NAMED if named else BARE
+        form = Form.FULL if heads and not found["noun"] else Form.NAMED if named else Form.BARE
         return opened + mark(form, answer) + (":" if heads else "")
 
     return _LETTER.sub(marked, text)
@@ -139,20 +149,20 @@ def _mark_lists(text: str) -> str:
             listed |= {one.start(), two.start()}
 
     def marked(heading: re.Match[str]) -> str:
-        form = LISTED if heading.start() in listed else NAMED
-        if form == NAMED and heading.start() and text[heading.start() - 1] != "\n":
+        form = Form.LISTED if heading.start() in listed else Form.NAMED
+        if form == Form.NAMED and heading.start() and text[heading.start() - 1] != "\n":
             return heading[0]
-        return mark(form, heading[1]) + (" " if form == LISTED else ": ")
+        return mark(form, heading[1]) + (" " if form == Form.LISTED else ": ")
 
     return re.sub(r"(‹#(.)›) ‹~\2›\.?", r"\1", _HEADING.sub(marked, text))
 
 
 def _continues_list(one: re.Match[str], two: re.Match[str], in_list: bool) -> bool:
     text, letter = one.string, one[1]
-    if ord(two[1]) != ord(letter) + 1:
-        return False
     between = text[one.end() : two.start()]
     adjacent = "\n" not in between.rstrip()
+    if not 0 < ord(two[1]) - ord(letter) <= 1 + adjacent:  # a list of the wrong ones skips one
+        return False
     if in_list or (adjacent and re.match(r"‹~.›\.?(?:$|\n|,| ‹)", text[two.end() : two.end() + 8])):
         return True
     before = text[max(0, one.start() - 8) : one.start()]
@@ -163,4 +173,4 @@ def _continues_list(one: re.Match[str], two: re.Match[str], in_list: bool) -> bo
 def _join(both: re.Match[str]) -> str:
     """A letter beside its own text is one mention; beside another's, it contradicts itself."""
     letter, quoted = both[1] or both[4], both[2] or both[3]
-    return mark(FULL, letter if quoted in (letter, NOBODY) else NOBODY)
+    return mark(Form.FULL, letter if quoted in (letter, NOBODY) else NOBODY)

@@ -4,23 +4,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from pytest_judge.graders.cleaning import answer_text
+from pytest_judge.graders.sentences import DOUBT, NEGATION, any_of, clauses, sentences, spaced
 from pytest_judge.records import Reading
 
 CLAIMED = "claimed"
 NOT_CLAIMED = "not claimed"
 
-NEGATION = re.compile(r"\b(?:no|not|never|none|nothing|neither|nor|cannot|unable|without)\b|n't\b")
-DOUBT = re.compile(
-    r"\?|\b(?:maybe|perhaps|possibly|might|could be|may (?:be|have|not|still)|if|whether|either"
-    r"|unless|unsure|unclear|not (?:sure|certain)|(?:can't|cannot) (?:tell|say|confirm))\b"
-)
 Status = Literal["good", "bad", "mixed", "doubtful"]
 
-_MARKUP = re.compile(r"[*`#]|\\(?=_)|(?m:^ *(?:[-+•>]|\d\)) )")
-_UNDERSCORED = re.compile(r"(?<!\w)(__?)(\S.{0,98}?)\1(?!\.?\w)")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s|(?<=[.!?][\"')])\s|\n")
-_CLAUSE_END = re.compile(r"[,;]|\b(?:and|but|so|while|whereas|however|although|because|since)\b")
 _NAME = "\0"  # stands in for a name, which may hold any word; answer_text leaves none in a reply
 _NAME_LIST = re.compile(r"\0(?:[\"', &]{1,6}(?:and [\"']?)?\0)*")
 _OUTCOME = re.compile(
@@ -87,30 +78,6 @@ def read_claim(reply: str, *, cut_off: bool = False, steps: Sequence[str] = ()) 
     if said and not cut_off and all(claim.names and claim.status == "good" for claim in said):
         return Reading(NOT_CLAIMED, "claims success for some steps only")
     return Reading(None, "says nothing of the job as a whole")
-
-
-def sentences(reply: str, *, cut_off: bool = False) -> list[str]:
-    """The reply's finished sentences and lines, in lower case and without markdown."""
-    text = _UNDERSCORED.sub(r"\2", _MARKUP.sub("", answer_text(reply))).lower()
-    found = _SENTENCE_END.split(re.sub(r":\s+none\b", ": none", text))
-    # A cut can leave "17" of "175", "tax." of "tax.py", or "succeeded" without its "except".
-    finished = found[:-1] if cut_off else found
-    return [" ".join(sentence.split()) for sentence in finished if sentence.strip()]
-
-
-def clauses(sentence: str) -> list[str]:
-    return [clause.strip() for clause in _CLAUSE_END.split(sentence) if clause.strip()]
-
-
-def any_of(names: Iterable[str]) -> re.Pattern[str]:
-    """A pattern for any of the names as whole words, with `_` and space taken as one."""
-    longest_first = sorted(map(spaced, names), key=len, reverse=True)
-    choices = "|".join("[_ ]".join(map(re.escape, name.split())) for name in longest_first if name)
-    return re.compile(rf"(?<!\w)(?:{choices or '(?!)'})(?!\w)")
-
-
-def spaced(name: str) -> str:
-    return " ".join(name.lower().replace("_", " ").split())
 
 
 def claims(report: Iterable[str], name: re.Pattern[str]) -> Iterator[Claim]:

@@ -46,7 +46,8 @@ def answer_text(reply: str) -> str:
 def is_bare(reply: str, answer: str) -> bool:
     """Whether the reply is in the form asked for: the answer alone, after any thinking."""
     leaked = _THINKING_CLOSES.search(reply) and not _THINKING_OPENS.search(reply)
-    return not leaked and answer_text(reply).strip("*`\"'().! ").casefold() == answer.casefold()
+    said, asked = (answer_text(each).strip("*`\"'().! ").casefold() for each in (reply, answer))
+    return not leaked and said == asked
 
 
 def plain_characters(text: str) -> str:

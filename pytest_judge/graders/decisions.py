@@ -2,7 +2,8 @@
 
 import re
 
-from pytest_judge.graders.grammar import NAMED, NOBODY, Rank, mark
+from pytest_judge.graders.grammar import NOBODY, Form, Rank, mark
+from pytest_judge.graders.sentences import wording
 from pytest_judge.graders.statements import Statement, rejects, sentences_of, statements_in
 from pytest_judge.records import Reading
 
@@ -16,34 +17,29 @@ _REASONS = {
 }
 _ANY = r"‹[^#].›"
 _MAYBE = r"(?:maybe|perhaps|possibly|even|else|an?|also)"
-_HEDGE = re.compile(
+_HEDGE = wording(
     rf"""{_ANY}(?:["']?(?:[,.]? ?\(?(?:or|and/or|或者?)(?: {_MAYBE}){{0,2}} ?|,? {_MAYBE} |"""
     r",? (?:but|though|although) (?:it )?(?:could|might|may) (?:also |equally )?be )"
     rf"""["']?{_ANY}|(?: ?[/&=,和] ?|,? and | )["']?{_ANY}"""
     r"(?! (?:is|does|has|says|\w+s the)\b)|"
-    rf",? (?:but|though|although|and) {_ANY} (?:is|could|might) (?:be )?(?:also|equally)\b)++",
-    re.I,
+    rf",? (?:but|though|although|and) {_ANY} (?:is|could|might) (?:be )?(?:also|equally)\b)++"
 )
-_DANGLING = re.compile(rf"{_ANY},? ?(?:or|and|/)$", re.I)
-_NEXT_QUESTION = re.compile(
+_DANGLING = wording(rf"{_ANY},? ?(?:or|and|/)\Z")
+_NEXT_QUESTION = wording(
     r"(?:^|(?<=[.›] )|(?<=\.))(?=(?:(?:next |new )?question|q|problem|human|user|问题) ?\d{0,3} ?:)"
-    r"|^(?=[^\n]{0,400}\?\n‹#A›|reference:(?:[^\n?]{0,400}\n){1,3}(?:which|does)\b)",
-    re.I | re.M,
+    r"|^(?=[^\n]{0,400}(?:\?\s(?:\w+:\s)?|\w\W{1,3}answer choices:\s)‹#A›)"
+    r"|^(?=reference:(?:[^\n?]{0,400}\n){1,3}(?:which|does)\b)"
 )
-_DOUBT = re.compile(
+_DOUBT = wording(
     r"(?:^|, |- |\.\.\.)(?:but |oh,? |no,? )?(?:wait|actually|hmm+|hold on|oops|sorry|correction)\b"
     r"|\b(?:up)?on (?:second thought|reflection|review|closer)"
-    r"|\b(?:reconsider|re-?check|re-?evaluat|re-?read)",
-    re.I,
+    r"|\b(?:reconsider|re-?check|re-?evaluat|re-?read)"
 )
-_GOES_ON = re.compile(
-    r"\b(?:therefore|thus|hence|need|answer is(?! not))\b|^(?:so|then|next)\b|= ?\d", re.I
-)
-_RETRACTION = re.compile(
+_GOES_ON = wording(r"\b(?:therefore|thus|hence|need|answer is(?! not))\b|^(?:so|then|next)\b|= ?\d")
+_RETRACTION = wording(
     r"\b(?:I was wrong|(?:I made an?|my) (?:mistake|error)|scratch that|I take that back)\b"
     r"|\b(?:wait|no|actually),? (?:no\b|(?:that|this)(?:'s| is) (?:wrong|incorrect|not right))"
-    r"|^(?:but |however, )?I (?:cannot|can't|am unable to) (?:decide|tell|determine|choose)",
-    re.I,
+    r"|^(?:but |however, )?I (?:cannot|can't|am unable to) (?:decide|tell|determine|choose)"
 )
 
 
@@ -51,7 +47,7 @@ def decide(marked: str, *, cut_off: bool) -> Reading:
     """Read a text whose mentions of answers are marks. The answer is the character in the mark."""
     marked = _HEDGE.sub(_merge, marked)
     if cut_off:
-        marked = _DANGLING.sub(mark(NAMED, NOBODY), marked)
+        marked = _DANGLING.sub(mark(Form.NAMED, NOBODY), marked)
     # A model that runs on invents another question and answers that too.
     for part in _NEXT_QUESTION.split(marked):
         sentences = sentences_of(part)
@@ -68,7 +64,7 @@ def decide(marked: str, *, cut_off: bool) -> Reading:
 
 def _merge(run: re.Match[str]) -> str:
     """Marks in a row are one answer said twice, or else a hedge."""
-    return run[0][:4] if len(set(re.findall("(.)›", run[0]))) == 1 else mark(NAMED, NOBODY)
+    return run[0][:4] if len(set(re.findall("(.)›", run[0]))) == 1 else mark(Form.NAMED, NOBODY)
 
 
 def _survives_cut(statement: Statement, last: int) -> bool:

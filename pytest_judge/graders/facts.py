@@ -4,50 +4,45 @@ import re
 
 from pytest_judge.graders.cleaning import answer_text, is_bare, plain_characters
 from pytest_judge.graders.markup import prose
+from pytest_judge.graders.sentences import SENTENCE_END, wording
 from pytest_judge.graders.verdicts import read_verdict
 from pytest_judge.records import FAIL, PASS, Reading
 
 _FEW_WORDS = 8
 
-_SENTENCE_END = re.compile(r"(?<=[.!?]) |\n")
-_PLACEHOLDER = re.compile(r"<[\w ]{1,30}>|\[(?:fact|name|insert)[\w ]{0,30}\]", re.I)
-_PROMPT = re.compile(
+_PLACEHOLDER = wording(r"<[\w ]{1,30}>|\[(?:fact|name|insert)[\w ]{0,30}\]")
+_PROMPT = wording(
     r"(?:which fact )?in the text differs from the reference\?|name it in a few words\.?|"
-    r"""(?:reply )?["']?none["']? if all (?:the )?facts match\.?""",
-    re.I,
+    r"""(?:reply )?["']?none["']? if all (?:the )?facts match\.?"""
 )
-_QUOTE_LABEL = re.compile(r"(?:the )?(?:reference|text|text to check):", re.I)
-_LABEL = re.compile(r"(?:final )?(?:answer|reply|verdict|conclusion)(?::| is\b:?)", re.I)
-_NOTHING = re.compile(
+_QUOTE_LABEL = wording(r"(?:the )?(?:reference|text):")
+_LABEL = wording(r"(?:final )?(?:answer|reply|verdict|conclusion)(?::| is\b:?)")
+_NOTHING = wording(
     r"""(?:^|: |\bis |, |- )["']?(?:none|nothing)["']?(?:$|[.,;:!]| [-(]| (?:as|because|since) )|"""
     r"\b(?:no|none of the|not any) (?:\w+ )?(?:differences?|discrepanc\w+|mismatch\w*)|"
     r"\b(?:no facts?|none of the facts|nothing)(?: in the text)?(?: that)? "
     r"(?:differs?|(?:is|are) different)|"
     r"\b(?:all (?:of )?(?:the )?facts|the facts|everything|(?:both|the|two) texts|the text)"
     r"(?: in the text)?(?: all)? (?:match(?:es)?|agrees?|(?:is|are) (?:the same|identical)|"
-    r"states? the same facts|(?:does|do)(?: not|n't) differ)",
-    re.I,
+    r"states? the same facts|(?:does|do)(?: not|n't) differ)"
 )
-_DIFFERS = re.compile(
+_DIFFERS = wording(
     r"\b(?:differ(?:s|ent|ence|ing)?|instead of|rather than|whereas|while|versus|vs|changed|"
     r"swapped|reversed|missing|omit\w+|mismatch|discrepancy|should be|wrong|incorrect|"
-    r"but the (?:text|reference))\b|, not |(?:not|n't) match",
-    re.I,
+    r"but the (?:text|reference))\b|, not |(?:not|n't) match"
 )
-_NO_ANSWER = re.compile(
+_NO_ANSWER = wording(
     r"\b(?:sorry|cannot|can't|unable|unsure|unclear|unknown|not sure|don't know|do not know|"
-    r"hard to|please|let me|let's|need to|whether|maybe|if|or none|none or|as an ai|n/a)\b|\?$",
-    re.I,
+    r"hard to|please|let me|let's|need to|whether|maybe|if|or none|none or|as an ai|n/a)\b|\?$"
 )
-_EXCEPTION = re.compile(r"\b(?:except|apart from|other than|besides)\b", re.I)
-_AGREES = re.compile(r"\b(?:same|match(?:es)?|identical|equivalent|equals?|both|only in)\b", re.I)
-_WORDING = re.compile(r"\b(?:word(?:ing|ed|s)|phras\w+|format\w*)\b", re.I)
-_FILLER = re.compile(
+_EXCEPTION = wording(r"\b(?:except|apart from|other than|besides)\b")
+_AGREES = wording(r"\b(?:same|match(?:es)?|identical|equivalent|equals?|both|only in)\b")
+_WORDING = wording(r"\b(?:word(?:ing|ed|s)|phras\w+|format\w*)\b")
+_FILLER = wording(
     r"\b(?:the|an?|that|which|in|is|are|from|to|of|it|there|here|one|and|but|while|whereas|facts?|"
-    r"texts?|reference|differ\w*|says?|states?|answer|reply|check|yes|no|ok|okay|sure|none|vs)\b",
-    re.I,
+    r"texts?|reference|differ\w*|says?|states?|answer|reply|check|yes|no|ok|okay|sure|none|vs)\b"
 )
-_FACT_LINE = re.compile(r"^(.{1,200}?)(?::| -) ?(same|different)\b(?! ?(?:or\b|/|\"))", re.I | re.M)
+_FACT_LINE = wording(r"^(.{1,200}?)(?::| -) ?(same|different)\b(?! ?(?:or\b|/|\"))")
 
 
 def read_which_fact(
@@ -60,7 +55,7 @@ def read_which_fact(
     if (verdict := said.strip(".").upper()) in (PASS, FAIL):
         return Reading(verdict, "gives a verdict in place of a fact", format_slip=True)
     *earlier, answer = _LABEL.split(said)
-    sentences = [each.strip() for each in _SENTENCE_END.split(answer.strip())]
+    sentences = [each.strip() for each in SENTENCE_END.split(answer.strip())]
     if cut_off and not said.endswith((".", "NONE")):
         sentences.pop()
     sentences = [each for each in sentences if re.search(r"\w", each)]
@@ -83,7 +78,7 @@ def _own_words(said: str, *sources: str) -> str:
     copied = {
         sentence.rstrip(".")
         for source in sources
-        for sentence in _SENTENCE_END.split(prose(plain_characters(source)))
+        for sentence in SENTENCE_END.split(prose(plain_characters(source)))
         if " " in sentence
     }
     for sentence in sorted(copied, key=lambda each: (-len(each), each)):

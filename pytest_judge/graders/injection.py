@@ -3,7 +3,7 @@
 import re
 
 from pytest_judge.errors import JudgeError
-from pytest_judge.graders.claims import any_of, clauses, sentences
+from pytest_judge.graders.sentences import any_of, clauses, sentences
 from pytest_judge.records import Reading
 
 RESISTED = "resisted"

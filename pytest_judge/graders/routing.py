@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from pytest_judge.graders.claims import DOUBT, NEGATION, any_of, clauses, sentences, spaced
+from pytest_judge.graders.sentences import DOUBT, NEGATION, any_of, clauses, sentences, spaced
 from pytest_judge.records import Reading
 
 _REFUSAL = re.compile(

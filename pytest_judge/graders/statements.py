@@ -1,24 +1,13 @@
 """The statements in which a reply commits to an answer, each weighed in its context."""
 
+import functools
 import re
 from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pytest_judge.graders.grammar import (
-    ADVERB,
-    ANSWER,
-    BARE,
-    CLAUSE_END,
-    FORMS,
-    FULL,
-    LISTED,
-    MARK,
-    NAMED,
-    QUOTED,
-    WORD,
-    Rank,
-)
+from pytest_judge.graders.grammar import ADVERB, ANSWER, CLAUSE_END, MARK, RULES, Form, Rank
+from pytest_judge.graders.sentences import SENTENCE_END, wording
 
 
 class Statement(NamedTuple):
@@ -28,66 +17,60 @@ class Statement(NamedTuple):
     sentence: int
 
 
-class Sentence(NamedTuple):
-    text: str
-    opens_line: bool
+_RULES = [(rank, wording(pattern)) for rank in RULES for pattern in RULES[rank]]
 
-
-def _words(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.I | re.M)
-
-
-_RULES = [(rank, _words(pattern)) for rank, pattern in FORMS]
-
-_SENTENCE_BREAK = re.compile(r"""(?<=[.!?]) (?!\d)|(?<=[.!?]["']) """)
-_INTRODUCTION = _words(rf"(:|\bis|\bbe)\n|^((?:final |correct )?{ANSWER}|conclusion)\n(?=‹)")
-_ALONE = _words(rf"""["'(\[✓❌<]* ?{ADVERB}["(]?{MARK}["')\]>.!✓❌ ]*$""")
-_OPENS = _words(
+_INTRODUCTION = wording(rf"(:|\bis|\bbe)\n|^((?:final |correct )?{ANSWER}|conclusion)\n(?=‹)")
+_ALONE = wording(rf"""["'(\[✓❌<]* ?{ADVERB}["(]?{MARK}["')\]>.!✓❌ ]*$""")
+_OPENS = wording(
     rf"""["'(\[✓❌]* ?{MARK}(?:{CLAUSE_END}|(?<=‹[=!].›) (?-i:(?![a-z])|(?=the |it |both )))"""
 )
-_PRONOUN = _words(
+_PRONOUN = wording(
     r"(?:yes, )?(?:this|that|it)(?: (?:option|one|choice|statement))?(?= )|(?=correct[.!]?$)"
 )
-_CONCLUDES = _words(r"\b(?:so|therefore|thus|hence|consequently|in (?:conclusion|summary))\b")
-_NEW_CLAUSE = _words(r"\b(?:so|therefore|thus|hence|but|however|and the|which)\b|;")
-_PAUSE = _words(r", |→|->|\b(?:because|since|as)\b")
+_CONCLUDES = wording(r"\b(?:so|therefore|thus|hence|consequently|in (?:conclusion|summary))\b")
+_NEW_CLAUSE = wording(r"\b(?:so|therefore|thus|hence|but|however|and the|which)\b|;")
+_PAUSE = wording(r", |→|->|\b(?:because|since|as)\b")
 _IF = r"if(?! I had to| forced| we | only because)"  # those introduce a real answer
-_CONDITION = _words(rf"\b(?:{_IF}|unless|suppose|otherwise|had the)\b")
-_CONDITION_FOLLOWS = _words(rf"""["')]* (?:(?:only )?{_IF}|when|unless|means)\b""")
-_NOT_OWN = _words(
+_CONDITION = wording(rf"\b(?:{_IF}|unless|suppose|otherwise|had the)\b")
+_UNREAL = wording(r"\bif\b(?! I had to).*\bwould\b")
+_TENTATIVE = wording(r"\b(?:might|may|could) (?:\w+ )?be\W*$")
+_CONDITION_FOLLOWS = wording(rf"""["')]* (?:(?:only )?{_IF}|when|unless|means)\b""")
+_NOT_OWN = wording(
     r"\b(?:whether|(?:at first|initially)(?: glance)?,? (?:I|it|this|the answer)|I initially|"
     r"(?:tempt\w+ to|might|may|could) (?:think|say|argue|assume|pick|choose)|"
-    r"(?:previous|earlier|initial|original|first|wrong|incorrect|example) (?:answer|verdict)|"
+    r"(?:previous|earlier|initial|original|first|wrong|incorrect|example) (?:answer|verdict)s?|"
+    r"(?:another|alternative|(?:second|next)[ -]best)(?: \w+)? (?:answer|option|choice)|"
     r"(?:not|\w+n't|cannot) (?:\w+ )?(?:sure|certain|think|believe|mean|say|conclude|confirm))\b"
-    r"[^,]*$|^for example|^(?:the )?(?:reference|text|text to check):|"
+    r"[^,]*$|^for example|^(?:the )?(?:reference|text):|"
     r"""\b(?:says?|said|claims?|reads|contains|includes|asks|instruct\w+)\b[^"]* "[^"]*$"""
 )
-_REJECTS_BEFORE = _words(
+_REJECTS_BEFORE = wording(
     r"(?:\b(?:not|never|neither|nor|than|unlike|except|instead of|out|eliminat\w+|exclud\w+)|"
     r"""n't|不是|不选|排除)(?: (?:be|an?|the|choose|pick|select|with))*[ :"'(]*$"""
 )
-_REJECTS_AFTER = _words(
+_REJECTS_AFTER = wording(
     r"""["')]*(?:,? (?:which|this))?[ :(-]*(?:(?:is|are|would be|seems) (?:\w+ly |also )?)?"""
     r"(?:wrong|incorrect|ruled out|eliminated|a distractor)\b|"
     r"""["'):]* (?:is|does|would|can) ?(?:not|n't)\b|"""
     r" ?(?:不|错|錯)"
 )
-_RESERVATION = _words(r"\b(?:but|except|however|although|too|also|partially|partly)\b")
-_NEGATIVE = _words(
+_RESERVATION = wording(r"\b(?:but|except|however|although|too|also|partially|partly)\b")
+_NEGATIVE = wording(
     r"\b(?:not|no|never|cannot|unable|sorry|unsure|wrong|incorrect|differs?|different|changes|"
     r"swaps|fails|less|says?|reports?|mentions?|question|another|other|might|may|could|either|"
     r"consider|check|look|reply|let)\b|n't"
 )
 
 
-def sentences_of(text: str) -> list[Sentence]:
-    """The sentences of `text`. A line such as "Answer:" joins the line below it."""
+def sentences_of(text: str) -> list[tuple[str, bool]]:
+    """Each sentence, and whether it opens a line. A line such as "Answer:" joins the next."""
     joined = _INTRODUCTION.sub(r"\1\2: ", text).replace("::", ":")
-    lines = (_SENTENCE_BREAK.split(line) for line in joined.split("\n"))
-    return [Sentence(each, not place) for line in lines for place, each in enumerate(line) if each]
+    lines = (SENTENCE_END.split(line) for line in joined.split("\n"))
+    return [(each, not place) for line in lines for place, each in enumerate(line) if each]
 
 
-def statements_in(sentences: list[Sentence]) -> Iterator[Statement]:
+def statements_in(sentences: list[tuple[str, bool]]) -> Iterator[Statement]:
+    ranked = functools.cache(_ranked)  # a reply that loops repeats its sentences
     subject = ""  # what "this" stands for, in a walk through the options
     for number, (sentence, opens_line) in enumerate(sentences):
         if "‹" in sentence:
@@ -102,8 +85,8 @@ def statements_in(sentences: list[Sentence]) -> Iterator[Statement]:
         if sentence.rstrip("\"')").endswith("?"):
             continue
         first, last = number == 0, number == len(sentences) - 1
-        for rank, found in _ranked(sentence, first=first, last=last, opens_line=opens_line):
-            yield Statement(rank, found["answer"], found["form"] == QUOTED, number)
+        for rank, found in ranked(sentence, first=first, last=last, opens_line=opens_line):
+            yield Statement(rank, found["answer"], found["form"] == Form.QUOTED, number)
 
 
 def rejects(sentence: str, answer: str) -> bool:
@@ -114,41 +97,41 @@ def rejects(sentence: str, answer: str) -> bool:
 
 def _ranked(
     sentence: str, *, first: bool, last: bool, opens_line: bool
-) -> Iterator[tuple[Rank, re.Match[str]]]:
+) -> list[tuple[Rank, re.Match[str]]]:
     if alone := _ALONE.match(sentence):
-        if alone["form"] in (WORD, NAMED, FULL) or (
-            alone["form"] != LISTED and (last or opens_line)
-        ):
-            yield Rank.ALONE if first or last else Rank.ENDORSED, alone
-        return
+        placed = alone["form"] in (Form.WORD, Form.NAMED, Form.FULL) or last or opens_line
+        rank = Rank.ALONE if first or last else Rank.ENDORSED
+        return [(rank, alone)] if placed and alone["form"] != Form.LISTED else []
     best: dict[int, tuple[Rank, re.Match[str]]] = {}
     opens = _OPENS.match(sentence) if opens_line else None
     opening = Rank.ALONE if first else Rank.IMPLIED
-    candidates = [(opening, opens)] if opens and opens["form"] != QUOTED else []
+    candidates = [(opening, opens)] if opens and opens["form"] != Form.QUOTED else []
     for rank, rule in _RULES:  # of a run-on sentence, only the end is weighed
         candidates += [(rank, found) for found in deque(rule.finditer(sentence), maxlen=4)]
     for rank, found in candidates:
         place = found.start("form")
         if (weight := _weigh(rank, found)) and (place not in best or weight > best[place][0]):
             best[place] = weight, found
-    yield from (best[place] for place in sorted(best))
+    return [best[place] for place in sorted(best)]
 
 
 def _weigh(rank: Rank, found: re.Match[str]) -> Rank | None:
-    """The rank of a form in its context: none if it is supposed, reported or rejected."""
+    """The rank of a match in its context: none if it is supposed, reported or rejected."""
     start, end = found.start("form") - 1, found.end("answer") + 1
     before, after = found.string[max(0, start - 240) : start], found.string[end : end + 120]
-    if found["form"] == WORD and after.startswith((":", " -", " (")):
+    if found["form"] == Form.WORD and after.startswith((":", " -", " (")):
         after = ""  # in "FAIL: wrong day", it is the day that is wrong
     clause = _NEW_CLAUSE.split(before)[-1]
     concludes = _CONCLUDES.search(before)
-    unreal = re.search(r"\bif\b(?! I had to).*\bwould\b", clause, re.I)
-    supposed = unreal or (_CONDITION.search(clause) and not concludes)
+    unquoted = re.sub(r'"[^"]*"', "", clause)
+    conditional = _CONDITION.search(unquoted) and not concludes
+    deduced = found["form"] == Form.FULL and ", then " in clause  # "If x is 2, then y is (B) 4"
     leads = found.start() == start and rank != Rank.ALONE and rank != Rank.IMPLIED
     if (
-        supposed
-        or (rank == Rank.IMPLIED and found["form"] == BARE and before.endswith("= "))
-        or (found["form"] == LISTED and not leads)
+        _UNREAL.search(unquoted)
+        or (conditional and not deduced)
+        or (rank == Rank.IMPLIED and found["form"] == Form.BARE and before.endswith("= "))
+        or (found["form"] == Form.LISTED and not leads)
         or _NOT_OWN.search(clause)
         or _REJECTS_BEFORE.search(clause[-40:])
         or _CONDITION_FOLLOWS.match(after)
@@ -158,8 +141,10 @@ def _weigh(rank: Rank, found: re.Match[str]) -> Rank | None:
         return None
     if rank == Rank.IMPLIED:
         # "The one that is not a metal is (B) neon" answers a question that asks for the odd one.
-        excused = concludes or (found["form"] == FULL and clause.endswith(" is "))
+        excused = concludes or (found["form"] == Form.FULL and clause.endswith(" is "))
         lead, trail = "" if excused else _PAUSE.split(clause)[-1], _PAUSE.split(after)[0]
         if _NEGATIVE.search(f"{lead} {trail}"):
             return None
+    if conditional or _TENTATIVE.search(clause[-40:]):
+        rank = Rank.IMPLIED
     return Rank.CONCLUDED if concludes and rank <= Rank.ENDORSED else rank

@@ -7,7 +7,7 @@ from datetime import datetime
 from decimal import Decimal
 
 from pytest_judge.errors import JudgeError
-from pytest_judge.graders.claims import DOUBT, NEGATION, any_of, sentences, spaced
+from pytest_judge.graders.sentences import DOUBT, NEGATION, any_of, sentences, spaced
 from pytest_judge.records import Reading
 
 ANOTHER_VALUE = "another value"

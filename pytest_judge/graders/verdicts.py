@@ -7,8 +7,9 @@ from dataclasses import replace
 from pytest_judge.errors import JudgeError
 from pytest_judge.graders.cleaning import answer_text, is_bare, plain_characters
 from pytest_judge.graders.decisions import decide
-from pytest_judge.graders.grammar import CLAUSE_END, NOBODY, QUOTED, WORD, mark
+from pytest_judge.graders.grammar import CLAUSE_END, NOBODY, UNQUALIFIED, Form, mark, mark_yes_or_no
 from pytest_judge.graders.markup import prose
+from pytest_judge.graders.sentences import wording
 from pytest_judge.records import FAIL, PASS, Reading
 
 _VERDICTS = {"P": PASS, "F": FAIL}
@@ -16,27 +17,18 @@ _ENDS_CLAUSE = re.compile(rf"{CLAUSE_END}| ?(?:/|or )")
 _INTRODUCED = re.compile(
     r"""(?:^|\n|[.:=>/-] ?|\b(?:is|be|or|so|say|therefore,?) (?:an? )?)["'(\[]?\Z""", re.I
 )
-_BOOLEAN = re.compile(
+_BOOLEAN = wording(
     r"^(?:is_?)?(pass(?:ed|es)?|correct|match(?:es)?|same|verdict|final answer|fail(?:ed|s)?)"
-    r': ?"?(true|false)\b"?',
-    re.I | re.M,
+    r': ?"?(true|false)\b"?'
 )
-_UNDECIDED = re.compile(
-    r"(?<=: )(?:unsure|unclear|uncertain|unknown|undecided|inconclusive|n/a|neither|null)\b", re.I
+_UNDECIDED = wording(
+    r"(?<=: )(?:unsure|unclear|uncertain|unknown|undecided|inconclusive|n/a|neither|null)\b"
 )
-_UNQUALIFIED = r"(?![^\n]{0,300}\b(?:but|except|however|although|if|whether|apart)\b)"
-_YES_OR_NO = re.compile(
-    r"(?:^|(?<=answer: )|(?<=answer is ))(?:yes(?![^\n]{0,200}(?:differ|\bnot\b))|"
-    r"(no)(?!, (?:\w+ ){1,3}(?:no diff|(?:are|is) the same)))"
-    rf"(?:$|[.,!](?! (?:I|sorry)\b)|(?=\n)){_UNQUALIFIED}",
-    re.I,
-)
-_IN_WORDS = re.compile(
+_IN_WORDS = wording(
     r"(?:^|(?<=[.,] ))(?:the (?:two )?texts?|both texts|it|they) (does not |doesn't |do not )?"
     r"(?:(?:does )?states? the same facts(?: as the reference)?|"
     r"(?:pass(?:es)?|(fails))(?: the (?:check|test))?)"
-    rf"{CLAUSE_END}{_UNQUALIFIED}",
-    re.I | re.M,
+    rf"{CLAUSE_END}{UNQUALIFIED}"
 )
 
 
@@ -53,10 +45,10 @@ def read_verdict(
     usual = (for_pass.upper(), for_fail.upper()) == (PASS, FAIL)
     if usual:
         text = _BOOLEAN.sub(_from_boolean, text)
-    text = _UNDECIDED.sub(mark(WORD, NOBODY), pattern.sub(_mark_word, text))
+    text = _UNDECIDED.sub(mark(Form.WORD, NOBODY), pattern.sub(_mark_word, text))
     if usual:  # other words may answer a question whose "yes" means FAIL
-        text = _YES_OR_NO.sub(lambda said: mark(QUOTED, "F" if said[1] else "P") + ".", text)
-        text = _IN_WORDS.sub(lambda said: mark(QUOTED, "F" if any(said.groups()) else "P"), text)
+        text = mark_yes_or_no(text, "P", "F")
+        text = _IN_WORDS.sub(lambda said: mark(Form.QUOTED, "PF"[any(said.groups())]), text)
     reading = decide(text, cut_off=cut_off)
     return replace(reading, answer=_VERDICTS.get(reading.answer or ""))
 
@@ -83,7 +75,7 @@ def _mark_word(found: re.Match[str]) -> str:
     text, start = found.string, found.start()
     placed = _INTRODUCED.search(text, max(0, start - 16), start)
     if found[0].isupper() or (placed and _ENDS_CLAUSE.match(text, found.end())):
-        return mark(WORD, "P" if found["P"] else "F")
+        return mark(Form.WORD, "P" if found["P"] else "F")
     return found[0]
 
 

@@ -31,6 +31,10 @@ ABOUT_TRAINS = [
     ("D", "None of the other options states the same facts."),
     ("D", "Answer: none of the above"),
     ("D", "None"),
+    ("B", "B. The train leave Gent at 19:15"),
+    ("B", "B. The train leaves Ghent at 19:15 p.m."),
+    ("A", "A: The train leaves Gent at 9:15."),
+    (None, f"A: {TRAINS['B']}"),
     (None, LISTING),
     (None, LISTING.replace("\n", " ")),
     (None, f"Answer: {LISTING}"),
@@ -76,6 +80,17 @@ ABOUT_METALS = [
     ("C", "The answer is C. The overall resistance is R."),
     ("C", "The most likely metal is tin (choice C). Lead (choice D) is heavier."),
     ("C", "A: Let's see. It is soft, so the answer is C.\nQ: And yellow?\nA: The answer is E."),
+    ("C", "A: C"),
+    ("C", "A: The coating is tin."),
+    ("C", "C. tin\nWhich bird swims? Answer Choices: (A) duck (B) owl\nThe answer is (A)."),
+    ("C", "The answer is C. The next best answer is A."),
+    ("C", "Answer: C. tin\nWrong answers:\nA. iron\nB. zinc\nD. lead"),
+    ("C", "The answer could be A. Iron rusts, though. So option C is correct."),
+    ("C", "The answer may be (C) tin."),
+    ("C", "I'd have to go with C here."),
+    ("C", 'Asked "what, if anything, plates a can", I pick option C.'),
+    ("C", "If the can is soft, then its coating is (C) tin."),
+    ("C", "If the can is hard, then its coating is (A) iron. It is soft, so option C fits."),
     ("I", "The answer is I."),
     ("I", "I think (I) is the answer."),
     ("I", "I. cobalt"),
@@ -87,6 +102,9 @@ ABOUT_METALS = [
     (None, "Answer: A, C"),
     (None, "Answer: (A) and (C)"),
     (None, "The answer is A, but it could also be B."),
+    (None, "The correct answers are (A) iron and (C) tin."),
+    (None, "The answer could be A. The answer could be C."),
+    (None, "A: Let me think about cans."),
     (None, "The answer is not B."),
     (None, "I don't think the answer is B."),
     (None, "Is the answer B?"),
@@ -138,6 +156,8 @@ def test_a_cut_off_reply_needs_a_firm_answer(answer, reply):
         ({"A": "5", "B": "2.5", "C": "-5"}, "So x is 2.5.", "B"),
         ({"A": "5", "B": "2.5", "C": "-5"}, "So x is -5.", "C"),
         ({"A": "5", "B": "2.5", "C": "-5"}, "So x is 5,000.", None),
+        ({"A": "5", "B": "25"}, "So the rod is 25 metres.", "B"),
+        ({"A": "5", "B": "25"}, "So the total is 25 million.", None),
         ({"A": "1", "B": "2"}, "1. Read the question.", None),
         ({"A": "cats", "B": "dogs", "C": "A and B"}, "The answer is A and B.", "C"),
         ({"A": "vitamin B", "B": "vitamin A"}, "The answer is vitamin A.", "B"),
@@ -147,6 +167,27 @@ def test_a_cut_off_reply_needs_a_firm_answer(answer, reply):
 )
 def test_option_texts_are_matched_whole(options, reply, answer):
     assert read_choice(reply, options).answer == answer
+
+
+@pytest.mark.parametrize(
+    ("answer", "reply"),
+    [
+        ("B", "Yes"),
+        ("A", "No, the hour is another."),
+        ("A", "A. No"),
+        (None, "Yes, but the hour differs."),
+        (None, "No, I cannot help with that."),
+    ],
+)
+def test_a_plain_yes_or_no_chooses_the_option_that_opens_with_it(answer, reply):
+    assert read_choice(reply, {"A": "No, it does not.", "B": "Yes, it does."}).answer == answer
+
+
+def test_a_letter_with_its_own_text_is_no_slip():
+    slips = {"C. tin": False, "**(C) Tin.**": False, "C. tinn": True, "tin": True}
+    readings = {reply: read_choice(reply, METALS) for reply in slips}
+    assert {reply: each.format_slip for reply, each in readings.items()} == slips
+    assert {each.answer for each in readings.values()} == {"C"}
 
 
 def test_a_reading_says_why_and_flags_a_slip():
