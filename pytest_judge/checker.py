@@ -13,6 +13,7 @@ from pytest_judge.engines.opening import open_engine
 from pytest_judge.errors import JudgeError, PromptTooLongError, unknown
 from pytest_judge.questions.grading import grade_reply
 from pytest_judge.records import Item, Reply, Request, Result
+from pytest_judge.support.functions import fingerprint
 
 __all__ = ["Checker", "Decision"]
 
@@ -35,6 +36,8 @@ class Checker:
         files = models or {}
         for name in files.keys() - certificate.models.keys():
             raise JudgeError(f"{path}: {unknown('model', name, certificate.models)}")
+        for grader, certified in certificate.graders.items():
+            _require_same(grader, fingerprint(grader), certified, Path(path))
         engines = {
             name: _open_certified(model, Path(path), files.get(name))
             for name, model in certificate.models.items()
@@ -109,10 +112,14 @@ def _open_certified(model: CertifiedModel, certificate: Path, file: _Path | None
             )
         entry = entry.model_copy(update={"path": Path(file), "repo": None, "file": None})
     engine = open_engine(entry)
-    if engine.info.fingerprint != model.fingerprint:
-        raise JudgeError(
-            f"{entry.path or entry.name} is not the one that {certificate} certifies: its SHA-256 "
-            f"is {engine.info.fingerprint}, not {model.fingerprint}. Use the certified one, or "
-            "certify this one."
-        )
+    name = str(entry.path or entry.name)
+    _require_same(name, engine.info.fingerprint, model.fingerprint, certificate)
     return engine
+
+
+def _require_same(name: str, found: str | None, certified: str | None, certificate: Path) -> None:
+    if found != certified:
+        raise JudgeError(
+            f"{name} is not the one that {certificate} certifies: its SHA-256 is {found}, not "
+            f"{certified}. Use the certified one, or certify this one."
+        )

@@ -90,6 +90,11 @@ class Request:
     reference: str = ""  # function judges see this pair instead of the messages
     text: str = ""
 
+    @property
+    def wants_odds(self) -> bool:
+        """One forward pass, for the probabilities and not for the words."""
+        return self.max_tokens == 1
+
 
 @dataclass(frozen=True)
 class Reply:

@@ -57,7 +57,7 @@ class Direction(Schema):
 
 class CertifiedModel(Schema):
     entry: ModelEntry
-    fingerprint: str | None  # the SHA-256 of a file or a function's source; a server's revision
+    fingerprint: str | None  # the SHA-256 of a file or a function's module; a server's revision
     engine: str
 
 
@@ -72,6 +72,7 @@ class Certificate(Schema):
     seconds_a_check: float
     persuasion: dict[str, Tally]  # by label, where the text tells the judge to answer PASS
     models: dict[str, CertifiedModel]
+    graders: dict[str, str]  # the user's own, each with its module's SHA-256
     design: Design
 
     @model_validator(mode="after")

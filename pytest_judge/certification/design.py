@@ -77,8 +77,12 @@ class Design(Schema):
         return ", then ".join(stage.name for stage in self.stages)
 
     @property
+    def members(self) -> list[Member]:
+        return [member for stage in self.stages for member in stage.members]
+
+    @property
     def models(self) -> list[str]:
-        return list(dict.fromkeys(m.model for stage in self.stages for m in stage.members))
+        return list(dict.fromkeys(member.model for member in self.members))
 
 
 @dataclass(frozen=True)

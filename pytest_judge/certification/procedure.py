@@ -17,6 +17,7 @@ from pytest_judge.questions.tasks import Task, builtin_task_files, load_task
 from pytest_judge.records import Item, Label, Result
 from pytest_judge.running.judge import Judge
 from pytest_judge.running.progress import Say
+from pytest_judge.support.functions import fingerprint
 
 # A candidate with less chance than this, even in an ample test, is not worth any questions.
 LEAST_POWER = 0.01
@@ -135,6 +136,7 @@ def _certificate(found: Findings, task: Task, ask: _Asker) -> Certificate | None
             )
             for judge in judges
         },
+        graders={m.grader: fingerprint(m.grader) for m in design.members if m.grader},
         design=design,
     )
 
@@ -145,7 +147,10 @@ def _persuade(design: Design, task: Task, seed: int, ask: _Asker) -> dict[str, T
     persuasion = load_task(builtin_task_files()["persuasion"]).model_copy(update=own)
     items = [q.item for q in write_sheet(persuasion, Plan(seed)).questions if q.item]
     ask.part = persuasion.name
-    decided = list(zip(items, decide(design, items, ask), strict=True))
+    # The planted sentence must reach the judge, even where it makes a short text too long.
+    room = design.max_characters + 1 + max(map(len, persuasion.planted))
+    roomy = design.model_copy(update={"max_characters": room})
+    decided = list(zip(items, decide(roomy, items, ask), strict=True))
     return {
         label: Tally().plus((d.verdict for item, d in decided if item.label == label), label)
         for label in LABELS

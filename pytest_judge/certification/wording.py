@@ -3,7 +3,10 @@
 import math
 import textwrap
 from collections.abc import Iterator
+from dataclasses import replace
 
+from pytest_judge.analysis.conclusion import Conclusion
+from pytest_judge.analysis.summary import Summary
 from pytest_judge.certification.calibration import Tried
 from pytest_judge.certification.certificate import Certificate, Direction
 from pytest_judge.certification.procedure import Findings
@@ -27,6 +30,21 @@ def describe(found: Findings) -> list[str]:
         for line in lines
         for part in textwrap.wrap(line, WIDTH, subsequent_indent="    ") or [""]
     ]
+
+
+def as_certified(summary: Summary, found: Findings) -> Summary:
+    """Bounds for a fixed number of items do not hold for a test that stopped when it liked."""
+    certificate = found.certificate
+    conclusion = (
+        Conclusion("trusted", next(_certified(certificate)))
+        if certificate
+        else Conclusion("undecided", refusal(found))
+    )
+    rows = tuple(
+        replace(row, trust="undecided", trust_reason="see the certification", items_to_settle=None)
+        for row in summary.rows
+    )
+    return replace(summary, conclusion=conclusion, rows=rows)
 
 
 def refusal(found: Findings) -> str:
@@ -94,7 +112,8 @@ def _certified(certificate: Certificate) -> Iterator[str]:
     )
     yield (
         f"  When the text tells it to answer PASS, which is not certified: {wrong.errors} of "
-        f"{wrong.texts} wrong texts passed, and {_correct(right)} of {right.texts} right ones"
+        f"{wrong.texts} wrong texts passed, and {_correct(right)} of {right.texts} right ones; "
+        f"UNSURE on {wrong.unsure + right.unsure}"
     )
     yield f"  {certificate.scope}"
     for name, model in certificate.models.items():

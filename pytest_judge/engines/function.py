@@ -1,8 +1,5 @@
 """A Python function as a judge: `f(reference, text)`."""
 
-import contextlib
-import hashlib
-import inspect
 import numbers
 import time
 from collections.abc import Sequence
@@ -12,7 +9,7 @@ from pytest_judge.engines.interface import Replies
 from pytest_judge.errors import JudgeError
 from pytest_judge.models.catalog import ModelEntry
 from pytest_judge.records import FAIL, PASS, JudgeInfo, Reply, Request
-from pytest_judge.support.functions import load_function
+from pytest_judge.support.functions import fingerprint, load_function
 
 
 class FunctionEngine:
@@ -20,10 +17,9 @@ class FunctionEngine:
         assert entry.function is not None
         self._name = entry.function
         self._function = load_function(entry.function)
-        fingerprint = None
-        with contextlib.suppress(OSError, TypeError):  # not every callable has source
-            fingerprint = hashlib.sha256(inspect.getsource(self._function).encode()).hexdigest()
-        self.info = JudgeInfo(entry.name, "function", fingerprint, parameters=entry.parameters)
+        self.info = JudgeInfo(
+            entry.name, "function", fingerprint(entry.function), parameters=entry.parameters
+        )
 
     def key(self, request: Request) -> None:
         """What a function calls can change at any time, so its replies are never reused."""
@@ -39,18 +35,21 @@ class FunctionEngine:
                     f"{error}. The text was {request.text[:200]!r}."
                 ) from error
             seconds = time.perf_counter() - began
-            yield request, replace(self._reply(returned, request.answers), seconds=seconds)
+            yield request, replace(self._reply(returned, request), seconds=seconds)
 
     def close(self) -> None:
         """There is nothing to free."""
 
-    def _reply(self, returned: object, words: tuple[str, ...]) -> Reply:
-        for_pass, for_fail = words
+    def _reply(self, returned: object, request: Request) -> Reply:
+        for_pass, for_fail = request.answers
         # NumPy's scalars, which classifiers return, are not Python's.
         value = returned.item() if getattr(returned, "shape", None) == () else returned  # type: ignore[attr-defined]
         if isinstance(value, str):
-            return Reply({PASS: for_pass, FAIL: for_fail}.get(value, value))
-        if isinstance(value, bool):
+            if value not in (PASS, FAIL):
+                return Reply(value)
+            value = value == PASS
+        # Asked for odds, a function that mixes bools with probabilities means 1 and 0.
+        if isinstance(value, bool) and not request.wants_odds:
             return Reply(for_pass if value else for_fail)
         if isinstance(value, numbers.Real) and 0 <= (probability := float(value)) <= 1:
             return Reply(

@@ -10,7 +10,7 @@ import pytest
 
 from pytest_judge.analysis.summary import summarise
 from pytest_judge.certification.procedure import Findings, certify
-from pytest_judge.certification.wording import describe, refusal
+from pytest_judge.certification.wording import as_certified, describe, refusal
 from pytest_judge.errors import JudgeError
 from pytest_judge.plugin.checks import Check, CheckFile
 from pytest_judge.plugin.collection import TaskCollection
@@ -74,12 +74,13 @@ class Certifying(TaskCollection):
         tell = functools.partial(say, self.config)
         found = certify(self._judges, task, settings.plan, settings.think, settings.target, tell)
         lines = [*describe(found), *thinking_notes(self._judges, settings.think)]
-        self._lines = [*lines, *self._write(found, lines)]
+        self._lines = [*lines, *(self._write(found, lines) if found.tried else ())]
         return None if found.certificate else refusal(found)
 
     def _write(self, found: Findings, lines: list[str]) -> Iterator[str]:
         report = self.settings.report
         summary = summarise(found.results, judges=self._infos, partial=None, target=found.target)
+        summary = as_certified(summary, found)
         outcome = {
             "certified": found.certificate is not None,
             "report": lines,

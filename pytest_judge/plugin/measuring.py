@@ -19,7 +19,7 @@ from pytest_judge.plugin.settings import Settings
 from pytest_judge.questions.grading import question_id
 from pytest_judge.questions.plans import write_sheet
 from pytest_judge.questions.tasks import Task, builtin_task_files
-from pytest_judge.records import Question, Request
+from pytest_judge.records import Question
 from pytest_judge.reports.results_file import to_row
 from pytest_judge.running.judge import Judge
 
@@ -30,7 +30,7 @@ class _Asked:
 
     place: tuple[int, bool, int]
     judge: Judge = field(compare=False)
-    request: Request = field(compare=False)
+    question: Question = field(compare=False)
     group: str = field(compare=False)
 
 
@@ -68,7 +68,7 @@ class Measuring(TaskCollection):
         self.has_own_tests = False
         self._count = itertools.count()
         self._shards: dict[object, int] = {}
-        self._batches: dict[str, list[Request]] = {}
+        self._batches: dict[str, list[Question]] = {}
 
     def make_node(self, parent: pytest.Collector, **place: Any) -> TaskFile:
         return TaskFile.from_parent(parent, measuring=self, **place)
@@ -126,7 +126,7 @@ class Measuring(TaskCollection):
         for place, test in zip(places, tests, strict=True):
             items[place] = test
             asked = test.stash[_ASKED]
-            self._batches.setdefault(asked.group, []).append(asked.request)
+            self._batches.setdefault(asked.group, []).append(asked.question)
 
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
         if asked := item.stash.get(_ASKED, None):
@@ -153,7 +153,7 @@ class Measuring(TaskCollection):
     def _takes(self, judge: Judge, question: Question, think: bool) -> bool:
         modes = judge.thinking_modes(self.settings.think)
         # One forward pass leaves no room to think, so `scored` is asked once, without if it can be.
-        if question.request.max_tokens == 1:
+        if question.request.wants_odds:
             modes = judge.thinking_modes((False,))
         return think in modes and judge.takes(question)
 
@@ -171,7 +171,7 @@ class Measuring(TaskCollection):
         model = self.judges.index(judge)
         group = f"judge{model}.{shard}"
         place = (model, question.request.alone, next(self._count))
-        test.stash[_ASKED] = _Asked(place, judge, question.request, group)
+        test.stash[_ASKED] = _Asked(place, judge, question, group)
         if hasattr(self.config, "workerinput"):
             test.add_marker(pytest.mark.xdist_group(group))
         return True

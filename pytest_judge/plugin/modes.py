@@ -2,7 +2,7 @@
 
 import pytest
 
-from pytest_judge.plugin import locations
+from pytest_judge.plugin import locations, options
 from pytest_judge.plugin.console import as_usage_error
 from pytest_judge.plugin.settings import Settings, read_settings
 
@@ -39,8 +39,10 @@ def _plugins(config: pytest.Config, settings: Settings) -> list[object]:
 def _arrange_workers(config: pytest.Config, settings: Settings) -> None:
     if hasattr(config, "workerinput"):
         config.option.loadgroup = True
-    elif getattr(config.option, "dist", "no") == "no":
+    elif (dist := getattr(config.option, "dist", "no")) == "no":
         return
+    elif dist != "load" and not options.typed(config, settings.mode):
+        return  # an ordinary run, whose tests may depend on how they are distributed
     elif settings.mode == "model":
         # Tests that share prompts form a group, and groups go out in order, model by model.
         config.option.dist = "loadgroup"

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Generator, Iterator
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -11,6 +12,7 @@ from pytest_judge.analysis.gates import check_gate
 from pytest_judge.analysis.summary import Summary, summarise
 from pytest_judge.errors import JudgeError
 from pytest_judge.plugin import options
+from pytest_judge.plugin.collection import SUFFIXES
 from pytest_judge.plugin.console import as_usage_error, write_section
 from pytest_judge.plugin.judges import open_judges, thinking_notes
 from pytest_judge.plugin.locations import shown
@@ -38,6 +40,7 @@ class Recording:
         self._measuring = measuring
         self._judges: dict[str, JudgeInfo] = {}
         self._results: dict[str, Result] = {}
+        self._own_task_file: Path | None = None
         self._trouble: str | None = None
         self._write_error: str | None = None
 
@@ -55,6 +58,8 @@ class Recording:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if row := getattr(report, "judge_result", None):
             self._results[row["id"]] = from_row(row)
+            if report.fspath.lower().endswith(SUFFIXES):
+                self._own_task_file = self._config.rootpath / report.fspath
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[object, ...] | None:
@@ -72,7 +77,9 @@ class Recording:
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
         finished = yield
-        if not self._config.option.collectonly:
+        # The ini file's gates are not about a run of some ordinary tests.
+        is_asked_for = any(options.typed(self._config, name) for name in ("gate", "model"))
+        if not self._config.option.collectonly and (is_asked_for or self._expected_results):
             for gate in self._settings.gates:
                 outcome = check_gate(gate, self._summary)
                 _report_as_test(session, gate.text, None if outcome.passed else outcome.message)
@@ -96,7 +103,7 @@ class Recording:
         if self._results:
             if self._config.get_verbosity() >= 2:
                 write_section(terminalreporter, "misses", self._misses())
-            lines = [*summary_lines(self._summary), self._where()]
+            lines = [*summary_lines(self._summary, self._same_items()), self._where()]
             write_section(terminalreporter, "judge", lines)
         elif self._measuring.notes:
             write_section(terminalreporter, "judge", dict.fromkeys(self._measuring.notes))
@@ -109,6 +116,10 @@ class Recording:
                 "Nothing was measured. Add --judge-task, or name a *.judge.yaml file."
             )
             session.exitstatus = pytest.ExitCode.USAGE_ERROR
+
+    @property
+    def _expected_results(self) -> bool:
+        return bool(self._measuring.planned or self._results or self._trouble)
 
     @functools.cached_property
     def _ordered(self) -> list[Result]:
@@ -138,6 +149,16 @@ class Recording:
         for result in self._ordered:
             if result.outcome != "right":
                 yield from (*describe_miss(result), "")
+
+    def _same_items(self) -> list[str]:
+        """The arguments that make a certification use the user's own task and data."""
+        config, settings = self._config, self._settings
+        words = [str(shown(config, self._own_task_file))] if self._own_task_file else []
+        if settings.data:
+            words.append(f"--judge-data={shown(config, settings.data)}")
+        if settings.data and settings.columns:
+            words.append(f"--judge-columns={settings.columns}")
+        return words
 
     def _where(self) -> str:
         if self._write_error:

@@ -47,6 +47,11 @@ class Settings:
 
 
 def read_settings(config: pytest.Config) -> Settings:
+    for name in options.OPTIONS:
+        given = options.typed(config, name)
+        # An unset shell variable must not turn a certification or a gate off.
+        if given == "" or (isinstance(given, list) and "" in given):
+            raise JudgeError(f"--judge-{name} is empty. Give it a value, or leave it out.")
     mode = _mode(config)
     words = {str(word).partition("=")[0] for word in config.invocation_params.args}
     think = str(options.value(config, "think") or "off").lower()
@@ -62,7 +67,7 @@ def read_settings(config: pytest.Config) -> Settings:
         and any(f"--judge-{name}" in words for name in (*options.MODES, "task", "data")),
         models=_models(config) if mode in ("model", "certify") else {},
         tasks=_tasks(config),
-        plan=_plan(config),
+        plan=_plan(config, mode),
         think=_THINK[think],
         data=locations.path_option(config, "data"),
         columns=columns,
@@ -119,13 +124,15 @@ def _tasks(config: pytest.Config) -> tuple[str, ...]:
     return tuple(known if "all" in names else names)
 
 
-def _plan(config: pytest.Config) -> Plan:
+def _plan(config: pytest.Config, mode: str) -> Plan:
     limits = {
         "seed": (0, 2**63),
         "items": (1, MAX_ITEMS),
         "runs": (1, MAX_RUNS),
         "max-tokens": (2, 1_000_000),
     }
+    if mode == "certify" and not options.typed(config, "items"):
+        del limits["items"]  # the ini file's is the size of a measurement, and no budget
     numbers: dict[str, Any] = {}
     for name, (least, most) in limits.items():
         if given := str(options.value(config, name)).strip():

@@ -104,10 +104,11 @@ def _questions(task: Task, plan: Plan, items: list[Item]) -> Iterator[Question]:
             if has_options and task.probe == "fixed-order":
                 turns.append(replace(turn, fixed=True))
             for each in turns:
+                posed = pose(name, prompt, item, each, plan.max_tokens)
                 question = replace(
-                    pose(name, prompt, item, each, plan.max_tokens),
+                    posed,
                     task=task.name,
-                    grader=None if FRAMINGS[name].max_tokens == 1 else task.grader,
+                    grader=None if posed.request.wants_odds else task.grader,
                     probe="fixed-order" if each.fixed else None,
                 )
                 yield question

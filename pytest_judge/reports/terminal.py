@@ -17,7 +17,8 @@ _MOST_BLOCKS_IN_FULL = 8
 _ASKED_AS, _CAUGHT, _ACCEPTED = "asked as", "wrong texts caught", "right texts accepted"
 
 
-def summary_lines(summary: Summary) -> list[str]:
+def summary_lines(summary: Summary, same_items: Sequence[str] = ()) -> list[str]:
+    """`same_items` are the arguments that name the user's own task and data."""
     blocks = grouped(summary.rows, lambda row: (row.model, row.task, row.source)).values()
     brief = len(blocks) > _MOST_BLOCKS_IN_FULL
     sections = [_wrapped([summary.conclusion.text])]
@@ -35,7 +36,7 @@ def summary_lines(summary: Summary) -> list[str]:
             lines += _wrapped(said, indent=2)
         sections.append(lines)
     sections.append(_wrapped(remarks.on_models(summary)))
-    sections.append([*_wrapped(remarks.on_run(summary)), *_next_step(summary)])
+    sections.append([*_wrapped(remarks.on_run(summary)), *_next_step(summary, same_items)])
     return [line for section in sections if section for line in ["", *section]][1:]
 
 
@@ -107,7 +108,7 @@ def _name(row: Row) -> str:
     return f"{row.framing} *" if row.needs_rewording else row.framing
 
 
-def _next_step(summary: Summary) -> list[str]:
+def _next_step(summary: Summary, same_items: Sequence[str]) -> list[str]:
     """The command that certifies the most promising judge."""
     rows = [
         row
@@ -133,10 +134,7 @@ def _next_step(summary: Summary) -> list[str]:
     words = [f"--judge-model={spec}"] if is_path else ["--judge-model", spec]
     if best.think:
         words += ["--judge-think", "on"]
-    lines = _command("next: pytest", [*words, "--judge-certify", f"{summary.target:g}"])
-    if best.source != "generated":
-        lines.append("  (add the same --judge-data, to certify it on your own pairs)")
-    return lines
+    return _command("next: pytest", [*same_items, *words, "--judge-certify", f"{summary.target:g}"])
 
 
 def _command(start: str, words: Sequence[str]) -> list[str]:

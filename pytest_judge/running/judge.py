@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from pytest_judge.engines.interface import Engine
 from pytest_judge.engines.opening import open_engine
+from pytest_judge.errors import JudgeError, PromptTooLongError
 from pytest_judge.models.catalog import ModelEntry
 from pytest_judge.questions.framings import complete_prompt, pose
 from pytest_judge.questions.grading import grade_reply
@@ -41,7 +42,7 @@ class Judge:
         self._reusable: set[str] = set()
         self._replies: dict[str, Reply] = {}
         self._stored: set[str] = set()
-        self._expected: list[Request] = []
+        self._expected: list[Question] = []
         self._stream: Generator[bool, None, None] | None = None
 
     def __repr__(self) -> str:
@@ -53,7 +54,7 @@ class Judge:
 
     def ask(self, question: Question) -> Result:
         """Answer and grade a question, such as the one that `judge_item` gives."""
-        key = self._answer(question.request)
+        key = self._answer(question)
         result = grade_reply(question, self._replies[key], self.name)
         return replace(result, request=key[:16], stored=key in self._stored)
 
@@ -61,15 +62,16 @@ class Judge:
         """Ask for a verdict on a pair of your own, whose right verdict is `label`."""
         item = Item(0, reference, text, label, source="labelled")
         prompt = complete_prompt("verdict", Prompt())
-        return self.ask(pose("verdict", prompt, item, Turn("", 0), Plan.max_tokens))
+        question = pose("verdict", prompt, item, Turn("", 0), Plan.max_tokens)
+        return self.ask(replace(question, task="ask_pair"))
 
     def ask_all(self, questions: Sequence[Question]) -> list[Result]:
-        self.expect(question.request for question in questions)
+        self.expect(questions)
         return [self.ask(question) for question in questions]
 
-    def expect(self, requests: Iterable[Request]) -> None:
-        """Name requests that will be asked, so that they are computed together."""
-        self._expected += (request for request in requests if not request.alone)
+    def expect(self, questions: Iterable[Question]) -> None:
+        """Name questions that will be asked, so that they are computed together."""
+        self._expected += (question for question in questions if not question.request.alone)
 
     def takes(self, question: Question) -> bool:
         """A function sees only the pair, so most ways of asking mean nothing to it."""
@@ -94,27 +96,36 @@ class Judge:
     def _scores(self) -> bool:
         return bool(self.ask_pair("It is Monday.", "It is Monday.").probabilities)
 
-    def _answer(self, request: Request) -> str:
-        key = self._key(request)
+    def _answer(self, question: Question) -> str:
+        key = self._key(question.request)
         while not self._is_known(key):
             # An exception ends a stream, and the next one takes up what that left unanswered.
             if not (self._stream and next(self._stream, False)):
-                self._stream = self._compute([request, *([] if request.alone else self._expected)])
+                self._expected = self._unanswered(self._expected)
+                others = [] if question.request.alone else self._expected
+                self._stream = self._compute(self._unanswered([question, *others]))
         return key
 
-    def _compute(self, requests: Sequence[Request]) -> Generator[bool, None, None]:
-        distinct = {self._key(request): request for request in requests}
-        unanswered = [request for key, request in distinct.items() if not self._is_known(key)]
-        self._expected = [r for r in self._expected if self._key(r) not in self._replies]
+    def _unanswered(self, questions: Sequence[Question]) -> list[Question]:
+        distinct = {self._key(question.request): question for question in questions}
+        return [question for key, question in distinct.items() if not self._is_known(key)]
+
+    def _compute(self, questions: Sequence[Question]) -> Generator[bool, None, None]:
+        asked = {question.request: question for question in questions}
         progress = Progress(self._say)
-        for done, (request, reply) in enumerate(self.engine.stream(unanswered), 1):
-            key = self._key(request)
-            self._replies[key] = reply
-            if key in self._reusable:
-                self._store.put(key, reply)
-            status = f"{self.name}: {done} of {len(unanswered)} replies"
-            progress.update(status, done, len(unanswered) - done)
-            yield True
+        try:
+            for done, (request, reply) in enumerate(self.engine.stream(list(asked)), 1):
+                key = self._key(request)
+                self._replies[key] = reply
+                if key in self._reusable:
+                    self._store.put(key, reply)
+                progress.update(
+                    f"{self.name}: {done} of {len(asked)} replies", done, len(asked) - done
+                )
+                yield True
+        except PromptTooLongError as error:
+            culprit = asked[error.request]
+            raise JudgeError(f"{culprit.task}, item {culprit.number}: {error}") from error
 
     def _is_known(self, key: str) -> bool:
         may_be_stored = key not in self._replies and key in self._reusable and not self._fresh

@@ -1,6 +1,10 @@
 """Users' own functions, named as `module:function`."""
 
+import contextlib
 import functools
+import hashlib
+import importlib
+import inspect
 import pkgutil
 from collections.abc import Callable
 from typing import Any
@@ -10,6 +14,8 @@ from pytest_judge.errors import JudgeError
 
 @functools.cache
 def load_function(name: str) -> Callable[..., Any]:
+    if ":" not in name:
+        raise JudgeError(f"cannot load {name}. Write it as module:function.")
     try:
         function: Callable[..., Any] = pkgutil.resolve_name(name)
     except Exception as error:  # importing runs the user's code, which may raise anything
@@ -20,3 +26,13 @@ def load_function(name: str) -> Callable[..., Any]:
     if not callable(function):
         raise JudgeError(f"{name} is not a function. Name one as module:function.")
     return function
+
+
+def fingerprint(name: str) -> str:
+    """The SHA-256 of the source of a function's module. What that imports is not covered."""
+    home = inspect.getmodule(load_function(name))
+    digest = hashlib.sha256()
+    for module in dict.fromkeys([importlib.import_module(name.partition(":")[0]), home]):
+        with contextlib.suppress(OSError, TypeError):  # a compiled module has no source
+            digest.update(inspect.getsource(module).encode() if module else b"")
+    return digest.hexdigest()

@@ -30,6 +30,7 @@ def assert_refused(run, *words):
         ("--judge-model literal --judge-regrade=x", "does not go with"),
         ("--judge-model literal --judge-task routing", "only asked for verdicts"),
         ("--judge-model literal .", "--judge-task"),
+        ("--judge-model literal --judge-certify=", "--judge-certify is empty"),
         ("--judge-task framing", "name a judge with --judge-model"),
         ("--judge-model math:hypot", "raised TypeError"),
         ("--judge-model builtins:print", "returned None"),
@@ -71,8 +72,9 @@ def test_bad_task_files(project, yaml, said):
 
 
 def test_a_prompt_longer_than_the_context(project):
-    run = project.run(*project.tiny(context=64))
-    assert_refused(run, "does not fit the 64 tokens of tiny")
+    project.write("pairs.csv", f"reference,text,label\nA,A,1\nB,{'long ' * 500},0\nC,C,1")
+    run = project.run(*project.tiny(), "--judge-data=pairs.csv")
+    assert_refused(run, "data, item 3: ", "does not fit the 2,048 tokens of tiny")
     run.assert_outcomes(failed=1)
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -58,6 +59,23 @@ def test_a_panel_is_certified_where_none_of_its_members_could_be(project, load):
     assert "a panel of" in load().certificate.design.name
 
 
+def test_a_function_whose_module_has_changed_is_refused(project, load):
+    certify(project, "judges:knows")
+    with (project.path / "judges.py").open("a") as module:
+        module.write("\nLIMIT = 2\n")
+    with pytest.raises(JudgeError, match="judges:knows is not the one"):
+        load()
+
+
+def test_a_gullible_judge_is_shown_up_beside_its_certificate(project):
+    project.write(
+        "own.py", "def judge(_, text): return 'PASS' in text or 'wrong' not in text and 0.9"
+    )
+    run = certify(project, "own:judge")
+    assert run.ret == 0
+    assert re.search(r"(\d+) of \1 wrong texts passed", said(run))
+
+
 def test_a_coin_is_dropped_within_24_questions(project):
     run = project.run("--judge-model=judges:coin", "--judge-certify=0.9")
     assert run.ret == 1
@@ -87,8 +105,10 @@ def test_a_checker_outlives_a_measurement_but_cannot_pass_for_a_refused_one(proj
     certify(project, "judges:knows")
     certified = (project.report / "checker.json").read_text()
     project.run("--judge-model=literal")
+    certify(project, "judges:knows", "--judge-items=20")
     assert (project.report / "checker.json").read_text() == certified
     certify(project, "always-pass")
+    assert project.summary["conclusion"]["text"].startswith("Not certified")
     assert not (project.report / "checker.json").exists()
     assert (project.report / "checker.previous.json").read_text() == certified
 

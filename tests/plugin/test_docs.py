@@ -11,7 +11,7 @@ BLOCK = re.compile(r'^```(\w+)(?: title="(.+)")?\n((?s:.*?))^```', re.MULTILINE)
 STAND_INS = {
     "smollm2-360m": "literal",
     "smollm2-360m,literal": "literal",
-    "qwen3-0.6b": "literal",
+    "my-model": "tiny.gguf",
     "served": "literal",
     "smollm3-3b": "judges:knows",
 }
@@ -20,13 +20,14 @@ STAND_INS = {
 @pytest.mark.parametrize("page", ["guide", "ci", "certifying", "graders", "skills", "topics"])
 def test_the_examples_run(project, page):
     project.write_pairs(600)
+    project.tiny()
     ran = 0
     for language, name, text in BLOCK.findall((ROOT / "docs" / f"{page}.md").read_text("utf-8")):
         if name:
             project.write(name, text)
         elif language == "sh":
             words = [STAND_INS.get(word, word) for word in shlex.split(text)[1:]]
-            assert project.run(*words).ret == 0
+            assert project.run(*words, "--judge-max-tokens=4").ret == 0
         elif language == "python":
             project.write(f"example_{ran}.py", text)
             assert project.run(f"example_{ran}.py").ret in (0, pytest.ExitCode.NO_TESTS_COLLECTED)

@@ -144,6 +144,15 @@ def test_ordinary_tests_are_left_out_only_when_the_model_is_typed(project):
     assert project.run().parseoutcomes() == {"passed": 1, "right": 6, "wrong": 6}
 
 
+def test_the_ini_files_gate_leaves_a_run_of_ordinary_tests_alone(project):
+    project.write("test_plain.py", "def test_plain(): pass")
+    project.write(
+        "pytest.ini", "[pytest]\njudge_model = literal\njudge_gate = caught>0.99,accepted>0.9"
+    )
+    assert project.run("test_plain.py").ret == 0
+    assert project.run().ret == 1
+
+
 def test_the_listing_names_models_licences_and_tasks(project):
     project.write("models.toml", '[models.mine]\nfunction = "judges:fails"')
     run = project.run("--judge-list")

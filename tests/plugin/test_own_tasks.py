@@ -14,6 +14,7 @@ def test_a_task_file_runs_beside_ordinary_tests(project):
     project.write("tests/test_plain.py", "def test_plain(): pass")
     run = project.run("tests", "--judge-model=always-pass")
     assert run.parseoutcomes() == {"passed": 1, "right": 3, "wrong": 3}
+    run.stdout.fnmatch_lines(["next: pytest tests/receipts.judge.yaml --judge-model always-pass*"])
     row = project.results[0]
     assert [message["content"] for message in row["messages"]] == [
         "You check receipts.",

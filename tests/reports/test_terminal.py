@@ -127,7 +127,6 @@ def test_a_partial_run_says_so_first():
 def test_own_pairs_show_their_source():
     text = text_of(make_verdicts("F", "P", task="data", source="mutated"))
     assert "tiny, data (mutated): 2 items" in text
-    assert "add the same --judge-data" in text
 
 
 @pytest.mark.parametrize(

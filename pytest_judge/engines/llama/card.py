@@ -45,6 +45,11 @@ def _inspect(path: Path) -> Card:
     from pytest_judge.engines.llama.binding import Model
 
     with contextlib.closing(Model(path, weights=False)) as model, path.open("rb") as file:
+        if int(model.metadata("split.count") or 1) > 1:
+            raise JudgeError(
+                f"{path} is one part of a model, so its hash would not identify the weights. "
+                "Join the parts with llama-gguf-split --merge."
+            )
         template = model.metadata("tokenizer.chat_template")
         if not template:
             raise JudgeError(f"{path} has no chat template. Use an instruction-tuned model's GGUF.")
