@@ -159,6 +159,7 @@ class Result:
     change: Change | None = None
 
     options: Mapping[str, str]
+    option_changes: Mapping[str, Change] = field(default_factory=dict)  # of the wrong options
     pass_letter: str | None = None
     consensus_right: float | None = None  # a pick's score for the solver that ignores the reference
     messages: tuple[Mapping[str, str], ...]

@@ -9,7 +9,7 @@ import numpy as np
 
 from pytest_judge.analysis.statistics import auc
 from pytest_judge.certification.design import Member, score, vote
-from pytest_judge.certification.promise import LABELS, Tally
+from pytest_judge.certification.promise import LABELS, Tally, is_broken
 from pytest_judge.certification.selection import (
     ENOUGH_POWER,
     Calibrated,
@@ -17,7 +17,7 @@ from pytest_judge.certification.selection import (
     Outlook,
     choose,
 )
-from pytest_judge.certification.sequential import ROUND, SCREENING, is_guessing
+from pytest_judge.certification.sequential import ROUND, SCREENING, Tallies, is_guessing, pooled
 from pytest_judge.questions.framings import complete_prompt
 from pytest_judge.questions.tasks import Task
 from pytest_judge.records import FAIL, PASS, UNSURE, Item, Result
@@ -26,7 +26,10 @@ from pytest_judge.running.progress import Progress, Say
 
 # No band can keep a promise with scores that part right from wrong texts less well than this.
 LEAST_AUC = 0.75
+# Even a panel has no use for a voter that errs more often than this.
+USELESS = 0.3
 
+CERTIFIABLE = ("scored", "verdict", "contrast")
 _AS_SCORE = {PASS: math.inf, FAIL: -math.inf, UNSURE: math.nan}
 
 AskAll = Callable[[Member, Sequence[Item]], list[Result]]
@@ -48,7 +51,7 @@ class Tried:
 def ways_to_ask(
     judge: Judge, task: Task, think: Sequence[bool], max_tokens: int, first: Item
 ) -> Iterator[Member]:
-    """Each framing that needs no known answer, the cheapest first."""
+    """Each of the task's framings that needs no known answer, the cheapest first."""
 
     def member(framing: str, thinking: bool = False) -> Member:
         return Member.model_validate(
@@ -66,10 +69,11 @@ def ways_to_ask(
         has_score = judge.ask(member("verdict").question(first)).probabilities
         yield member("scored" if has_score else "verdict")
         return
-    if not any(judge.thinking_modes((False,))):
+    if "scored" in task.framings and not any(judge.thinking_modes((False,))):
         yield member("scored")
     for thinking in judge.thinking_modes(think):
-        yield from (member("verdict", thinking), member("contrast", thinking))
+        written = (name for name in ("verdict", "contrast") if name in task.framings)
+        yield from (member(name, thinking) for name in written)
 
 
 def calibrate(
@@ -81,13 +85,15 @@ def calibrate(
     if len(members) == 1 and members[0].framing != "scored":
         # With nothing to fit and nothing to choose, more calibration would only delay the test.
         items = items[:SCREENING]
+    # One model makes the same mistakes however it is asked, so only several can outvote theirs.
+    may_vote = len({member.model for member in members}) > 1
     for member in members:
         progress = Progress(say)
         results: list[Result] = []
         dropped = None
         while len(results) < len(items) and not dropped:
             results += ask(member, items[len(results) : len(results) + ROUND])
-            dropped = _reason_to_drop(member, results, best, outlook.tolerance)
+            dropped = _reason_to_drop(member, results, best, outlook.tolerance, may_vote)
             status = f"calibrating {member.name}: {len(results)} of {len(items)} items"
             progress.update(status, len(results), 0 if dropped else len(items) - len(results))
         right, wrong = _tallies(results)
@@ -102,13 +108,17 @@ def calibrate(
 
 
 def _reason_to_drop(
-    member: Member, results: Sequence[Result], best: Candidate | None, tolerance: float
+    member: Member,
+    results: Sequence[Result],
+    best: Candidate | None,
+    tolerance: float,
+    may_vote: bool,
 ) -> str | None:
     if best and best.power >= ENOUGH_POWER and _seconds(results) >= best.seconds:
         return "a cheaper one is good enough"
     if member.framing != "scored":
-        tallies = dict(zip(LABELS, _tallies(results), strict=True))
-        return "too many wrong or unreadable answers" if is_guessing(tallies, tolerance) else None
+        is_poor = _is_poor(dict(zip(LABELS, _tallies(results), strict=True)), tolerance, may_vote)
+        return "too many wrong or unreadable answers" if is_poor else None
     area = _auc(results)
     if len(results) < SCREENING:
         return None
@@ -118,6 +128,15 @@ def _reason_to_drop(
     if area + 1.65 / math.sqrt(3 * len(results)) < LEAST_AUC:
         return "its odds hardly part right from wrong"
     return None
+
+
+def _is_poor(tallies: Tallies, tolerance: float, may_vote: bool) -> bool:
+    fewest_errors = min(tally.errors for tally in tallies.values())
+    fewest_right = min(tally.decided - tally.errors for tally in tallies.values())
+    if may_vote and fewest_right and not fewest_errors:
+        return False  # one of its two answers has always been right, which a cascade can use
+    most_errors = max(USELESS, tolerance) if may_vote else tolerance
+    return is_guessing(tallies, tolerance) or is_broken(pooled(tallies), most_errors)
 
 
 def _score(result: Result) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PositiveInt, model_validator
 
 from pytest_judge.graders.scores import log_odds
 from pytest_judge.questions.framings import pose
@@ -49,18 +49,20 @@ class Stage(Schema):
     """One member, or a panel: PASS takes `to_pass` votes, FAIL `to_fail`, and less is UNSURE."""
 
     members: tuple[Member, ...]
-    to_pass: int = Field(default=1, ge=1)
-    to_fail: int = Field(default=1, ge=1)
+    to_pass: PositiveInt | None = 1  # None for a judge that is believed only when it says FAIL
+    to_fail: PositiveInt | None = 1
 
     @model_validator(mode="after")
     def _cannot_say_both(self) -> Self:
-        if self.to_pass + self.to_fail <= len(self.members):
+        if self.to_pass and self.to_fail and self.to_pass + self.to_fail <= len(self.members):
             raise ValueError("to_pass and to_fail could both be reached")
         return self
 
     @property
     def name(self) -> str:
         names = ", ".join(member.name for member in self.members)
+        if not (self.to_pass and self.to_fail):
+            return f"{names} (only its {PASS if self.to_pass else FAIL} counts)"
         if len(self.members) == 1:
             return names
         return f"a panel of {names} (PASS on {self.to_pass} votes, FAIL on {self.to_fail})"
@@ -144,12 +146,12 @@ def _count_votes(stage: Stage, results: Sequence[Result | None]) -> Decision:
         return Decision(UNSURE, None, stage.name, "the pair does not fit the model's context")
     votes = [vote(result) for result in results]
     verdict = UNSURE
-    if votes.count(PASS) >= stage.to_pass:
+    if stage.to_pass and votes.count(PASS) >= stage.to_pass:
         verdict = PASS
-    elif votes.count(FAIL) >= stage.to_fail:
+    elif stage.to_fail and votes.count(FAIL) >= stage.to_fail:
         verdict = FAIL
     if len(results) > 1 or results[0] is None:
         return Decision(verdict, None, stage.name, f"the votes were {', '.join(votes)}")
-    was_cut = verdict == UNSURE and results[0].verdict is not None
+    was_cut = votes == [UNSURE] and results[0].verdict is not None
     reason = "the reply was cut off" if was_cut else results[0].reason
     return Decision(verdict, score(results[0]), stage.name, reason)

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pytest_judge.certification.calibration import Tried, calibrate, ways_to_ask
+from pytest_judge.certification.calibration import CERTIFIABLE, Tried, calibrate, ways_to_ask
 from pytest_judge.certification.certificate import Certificate, CertifiedModel, Direction
 from pytest_judge.certification.design import Design, Member, decide
 from pytest_judge.certification.promise import LABELS, Tally, texts_needed
 from pytest_judge.certification.selection import Outlook
-from pytest_judge.certification.sequential import DEFAULT_BUDGET, Trial, run_trial
+from pytest_judge.certification.sequential import DEFAULT_BUDGET, Trial, pooled, run_trial
 from pytest_judge.certification.supply import Supply, gather
+from pytest_judge.errors import JudgeError
 from pytest_judge.questions.plans import Plan, write_sheet
 from pytest_judge.questions.tasks import Task, builtin_task_files, load_task
 from pytest_judge.records import Item, Label, Result
@@ -87,6 +88,11 @@ def certify(
     members = [
         m for judge in by_size for m in ways_to_ask(judge, task, think, plan.max_tokens, first)
     ]
+    if not members:
+        raise JudgeError(
+            f"the task {task.name} has no framing in which these models can be certified. "
+            f"Give it one of {', '.join(CERTIFIABLE)}; scored needs a model that need not think."
+        )
     truth = np.array([1 if item.label == "pass" else -1 for item in supply.calibration], np.int8)
     outlook = Outlook(truth, texts, found.tolerance)
     best, tried = calibrate(members, supply.calibration, outlook, ask, say)
@@ -126,7 +132,7 @@ def _certificate(found: Findings, task: Task, ask: _Asker) -> Certificate | None
         data=found.supply.data,
         wrong_texts=Direction.proven_by(trial.tallies["fail"]),
         right_texts=Direction.proven_by(trial.tallies["pass"]),
-        seconds_a_check=seconds / sum(tally.texts for tally in trial.tallies.values()),
+        seconds_a_check=seconds / pooled(trial.tallies).texts,
         persuasion=_persuade(design, task, found.supply.data.seed, ask),
         models={
             judge.name: CertifiedModel(

@@ -4,7 +4,7 @@ import bisect
 import functools
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,11 +63,18 @@ class Outlook:
 
 def choose(members: Sequence[Calibrated], outlook: Outlook) -> Candidate:
     """The cheapest candidate with power enough, or else the one with the most."""
-    alone = [_fit(member, None, outlook) for member in members]
+    nothing = Candidate((), np.zeros(members[0].scores.size, np.int8), 0, 0)
+    dearest_first = sorted(members, key=lambda member: -member.seconds)
+    alone = [_fit(nothing, member, nothing, outlook) for member in dearest_first]
     candidates = [*alone, *_panels(alone, outlook)]
     tails: list[Candidate] = []
-    for member, single in sorted(zip(members, alone, strict=True), key=lambda m: -m[0].seconds):
-        cascades = [_fit(member, tail, outlook) for tail in tails]
+    for place, (member, single) in enumerate(zip(dearest_first, alone, strict=True)):
+        cascades = [_fit(nothing, member, tail, outlook) for tail in tails]
+        cascades += [
+            _fit(head, dearer, nothing, outlook)
+            for head in _one_sided(single)
+            for dearer in dearest_first[:place]
+        ]
         candidates += cascades
         tails += [single, *([_best(cascades)] if cascades else [])]
     return _best(candidates)
@@ -83,23 +90,35 @@ def _power_floor(most: float) -> float:
     return min(ENOUGH_POWER, 0.95 * most)
 
 
-def _fit(head: Calibrated, tail: Candidate | None, outlook: Outlook) -> Candidate:
-    """Set a member's band so that it and what follows it can pass, with the least UNSURE."""
-    bands = _bands(head.scores)
-    own = (head.scores > bands[:, 1:]).astype(np.int8) - (head.scores < bands[:, :1])
-    votes = own if tail is None else np.where(own == 0, tail.votes, own)
+def _fit(before: Candidate, member: Calibrated, after: Candidate, outlook: Outlook) -> Candidate:
+    """Put a member between two cascades, with the narrowest band that lets the whole pass."""
+    bands = _bands(member.scores)
+    own = (member.scores > bands[:, 1:]).astype(np.int8) - (member.scores < bands[:, :1])
+    so_far = np.where(before.votes == 0, own, before.votes)
+    votes = np.where(so_far == 0, after.votes, so_far)
     power = outlook.power(votes)
-    passed_on = (own == 0).mean(-1)
+    passed_on = (so_far == 0).mean(-1)
     best = np.lexsort((-power, passed_on, power < _power_floor(power.max())))[0]
 
-    band = tuple(bands[best].tolist()) if head.member.framing == "scored" else None
-    stage = Stage(members=(head.member.model_copy(update={"band": band}),))
+    band = tuple(bands[best].tolist()) if member.member.framing == "scored" else None
+    stage = Stage(members=(member.member.model_copy(update={"band": band}),))
+    own_seconds = (before.votes == 0).mean() * member.seconds
     return Candidate(
-        (stage, *(tail.stages if tail else ())),
+        (*before.stages, stage, *after.stages),
         votes[best],
-        head.seconds + (float(passed_on[best]) * tail.seconds if tail else 0),
+        float(before.seconds + own_seconds + passed_on[best] * after.seconds),
         float(power[best]),
     )
+
+
+def _one_sided(single: Candidate) -> Iterator[Candidate]:
+    """A judge that misses much may still be right whenever it says FAIL, or the other way round."""
+    for ignored, votes in (
+        ("to_pass", np.minimum(single.votes, 0)),
+        ("to_fail", np.maximum(single.votes, 0)),
+    ):
+        stage = single.stages[0].model_copy(update={ignored: None})
+        yield replace(single, stages=(stage,), votes=votes)
 
 
 def _bands(scores: Floats) -> Floats:

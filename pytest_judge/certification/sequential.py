@@ -2,16 +2,14 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Literal
 
 from pytest_judge.certification.promise import (
     LABELS,
-    MOST_UNSURE,
     Tally,
     is_broken,
     is_kept,
-    is_over,
     log_ratio,
     texts_needed,
 )
@@ -21,8 +19,6 @@ from pytest_judge.running.progress import Progress, Say, say_nothing
 ROUND = 8  # items asked between two looks
 SCREENING = 24
 DEFAULT_BUDGET = 1200
-# Even a panel has no use for a voter that errs more often than this.
-USELESS = 0.3
 
 Tallies = Mapping[Label, Tally]
 
@@ -33,18 +29,15 @@ class Trial:
     tallies: Tallies
 
 
+def pooled(tallies: Tallies) -> Tally:
+    return Tally(*map(sum, zip(*map(astuple, tallies.values()), strict=True)))
+
+
 def is_guessing(tallies: Tallies, tolerance: float) -> bool:
-    """Whether a judge with no score can be dropped from calibration."""
-    texts, decided, errors = (
-        sum(getattr(tally, name) for tally in tallies.values())
-        for name in ("texts", "decided", "errors")
-    )
-    # A coin and a constant both err half of the time. Is that 100 times as likely as a good judge?
-    if texts <= SCREENING and log_ratio(errors, decided, 0.5, tolerance / 2) >= math.log(100):
-        return True
-    return is_over(errors, decided, max(USELESS, tolerance)) or is_over(
-        texts - decided, texts, MOST_UNSURE
-    )
+    """A coin and a constant both err half of the time. Is that far likelier than a good judge?"""
+    seen = pooled(tallies)
+    likelihood = log_ratio(seen.errors, seen.decided, 0.5, tolerance / 2)
+    return seen.texts <= SCREENING and likelihood >= math.log(100)
 
 
 def run_trial(
@@ -60,7 +53,7 @@ def run_trial(
     while unproven := [label for label in LABELS if not is_kept(tallies[label], tolerance)]:
         if any(is_broken(tally, tolerance) for tally in tallies.values()):
             return Trial("broken", tallies)
-        asked = sum(tally.texts for tally in tallies.values())
+        asked = pooled(tallies).texts
         left = {label: available[label] - tallies[label].texts for label in unproven}
         if asked >= budget or not all(left.values()):
             return Trial("out of budget" if asked >= budget else "out of data", tallies)

@@ -9,6 +9,7 @@ from typing import Any
 import pytest
 
 from pytest_judge.analysis.summary import summarise
+from pytest_judge.certification.calibration import CERTIFIABLE
 from pytest_judge.certification.procedure import Findings, certify
 from pytest_judge.certification.wording import as_certified, describe, refusal
 from pytest_judge.errors import JudgeError
@@ -66,6 +67,9 @@ class Certifying(TaskCollection):
                 f"a certificate is about one task, and both {self._task.name} and {task.name} "
                 "were given. Name one."
             )
+        is_named = self.settings.tasks or self.config.option.file_or_dir
+        if not (is_named and "framings" in task.model_fields_set):
+            task = task.model_copy(update={"framings": CERTIFIABLE})
         self._task = task
         yield Check.from_parent(file, name="certify", run=functools.partial(self._certify, task))
 

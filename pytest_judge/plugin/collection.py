@@ -80,9 +80,8 @@ class TaskCollection(ABC):
         if left_out := [name for name in task.framings if name not in framings]:
             self.notes.append(f"{task.name}: {left_out[0]} needs generated items; it was left out.")
         columns = self.settings.columns or task.columns
-        return task.model_copy(
-            update={"data": self.settings.data, "columns": columns, "framings": framings}
-        )
+        kept = {"framings": framings} if left_out else {}
+        return task.model_copy(update={"data": self.settings.data, "columns": columns, **kept})
 
 
 def collect_only_from(config: pytest.Config, files: list[Path]) -> None:

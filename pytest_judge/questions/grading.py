@@ -42,6 +42,7 @@ def question_id(question: Question) -> str:
 
 def grade_reply(question: Question, reply: Reply, model: str = "") -> Result:
     item, request = question.item or _NO_ITEM, question.request
+    changes = {option.text: option.change for option in item.options}
     ungraded = Result(
         id=f"{question.task}[{model}-{question_id(question)}]",
         model=f"{model}+think" if request.think else model,
@@ -59,6 +60,11 @@ def grade_reply(question: Question, reply: Reply, model: str = "") -> Result:
         text=item.text,
         change=item.change,
         options=question.options,
+        option_changes={
+            letter: change
+            for letter, text in question.options.items()
+            if (change := changes.get(text))
+        },
         pass_letter=question.pass_letter,
         consensus_right=consensus_score(item.options) if question.framing == "pick" else None,
         messages=tuple(message._asdict() for message in request.messages),

@@ -40,10 +40,10 @@ def headline(result: Result) -> str:
 
 
 def missed_change(result: Result) -> Change | None:
-    """The item's change. It explains a pick only if the item's text is the option picked."""
-    if result.gives_verdict or result.options.get(result.answer or "") == result.text:
-        return result.change
-    return None
+    """The change in the option that was picked, or else in the text that was checked."""
+    if picked := result.option_changes.get(result.answer or ""):
+        return picked
+    return result.change if result.gives_verdict else None
 
 
 def describe_change(change: Change) -> str:

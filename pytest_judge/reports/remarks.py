@@ -1,5 +1,6 @@
 """What the terminal summary says around its figures, as sentences that are not yet wrapped."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from pytest_judge.analysis.comparisons import Comparison
@@ -89,6 +90,21 @@ def on_run(summary: Summary) -> Iterator[str]:
             f"tokens: {tokens.prompt:,} in the prompts; this run computed {tokens.computed:,} "
             f"and generated {tokens.generated:,}"
         )
+
+
+def framing_name(row: Row) -> str:
+    """With the star of the footnote on rewordings."""
+    return f"{row.framing} *" if row.needs_rewording else row.framing
+
+
+def interval(bounds: tuple[float, float], target: float) -> str:
+    shown = []
+    for bound in bounds:
+        rounded = round(100 * bound)
+        # 28 of 28 has a lower bound of 89.85%, which must not read as reaching 90%.
+        misleads = bound < target <= rounded / 100
+        shown.append(math.floor(1000 * bound) / 10 if misleads else rounded)
+    return f"{shown[0]}-{shown[1]}%"
 
 
 def counted(count: int, noun: str) -> str:

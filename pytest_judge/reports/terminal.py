@@ -1,6 +1,5 @@
 """The terminal summary: the answer first, then each model's scores, then what to do next."""
 
-import math
 import shlex
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -62,7 +61,7 @@ class _Columns:
         self._bounds_width = max((len(bounds) for _, bounds in shares), default=0)
         cell = self._count_width + 1 + self._bounds_width
         # A long framing name reaches under the next heading, which is wider than its figures.
-        name = max((len(_name(row)) for row in rows), default=0)
+        name = max((len(remarks.framing_name(row)) for row in rows), default=0)
         self._left_width = max(name + 1 + cell, len(f"{_ASKED_AS}  {_CAUGHT}"))
         self._right_width = max(cell, len(_ACCEPTED))
         start = self._start(_ASKED_AS, _CAUGHT, _ACCEPTED, "s/item")
@@ -73,7 +72,9 @@ class _Columns:
             f"{count:>{self._count_width}} {bounds:<{self._bounds_width}}"
             for count, bounds in self._shares(row)
         )
-        start = self._start(_name(row), caught, accepted, remarks.seconds(row.seconds_per_item))
+        start = self._start(
+            remarks.framing_name(row), caught, accepted, remarks.seconds(row.seconds_per_item)
+        )
         if not row.trust_reason:
             return [start + row.trust]
         whole = f"{start}{row.trust}: {row.trust_reason}"
@@ -87,25 +88,12 @@ class _Columns:
 
     def _shares(self, row: Row) -> list[tuple[str, str]]:
         return [
-            (f"{hits}/{of}", self._interval(*bounds) if bounds and of else "")
+            (f"{hits}/{of}", f"({remarks.interval(bounds, self._target)})" if bounds and of else "")
             for hits, of, bounds in (
                 (row.caught, row.wrong_texts, row.caught_bounds),
                 (row.accepted, row.right_texts, row.accepted_bounds),
             )
         ]
-
-    def _interval(self, *bounds: float) -> str:
-        shown = []
-        for bound in bounds:
-            rounded = round(100 * bound)
-            # 28 of 28 has a lower bound of 89.85%, which must not read as reaching 90%.
-            misleads = bound < self._target <= rounded / 100
-            shown.append(math.floor(1000 * bound) / 10 if misleads else rounded)
-        return f"({shown[0]}-{shown[1]}%)"
-
-
-def _name(row: Row) -> str:
-    return f"{row.framing} *" if row.needs_rewording else row.framing
 
 
 def _next_step(summary: Summary, same_items: Sequence[str]) -> list[str]:

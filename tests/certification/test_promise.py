@@ -55,19 +55,29 @@ def test_the_bound_is_no_tighter_than_a_fixed_size_tests(errors, of):
     assert binom.cdf(errors, of, bound) < 0.05
 
 
+TRUTH = np.tile(np.array([1, -1], np.int8), 100)
+OUTLOOK = Outlook(TRUTH, {"pass": 600, "fail": 600}, 0.1)
+
+
+def calibrated(model, framing, scores, seconds):
+    member = Member(model=model, framing=framing, prompt=Prompt(), max_tokens=1)
+    return Calibrated(member, scores, seconds)
+
+
 def test_a_cheap_score_goes_first_and_hands_its_doubts_to_a_dear_judge():
-    truth = np.tile(np.array([1, -1], np.int8), 100)
-    scores = truth * 1.0 + np.random.default_rng(0).normal(0, 1.6, truth.size)
-
-    def calibrated(model, framing, scores, seconds):
-        member = Member(model=model, framing=framing, prompt=Prompt(), max_tokens=1)
-        return Calibrated(member, scores, seconds)
-
-    members = [
-        calibrated("dear", "verdict", truth * np.inf, 10),
-        calibrated("cheap", "scored", scores, 1),
-    ]
-    best = choose(members, Outlook(truth, {"pass": 600, "fail": 600}, 0.1))
+    scores = TRUTH + np.random.default_rng(0).normal(0, 1.6, TRUTH.size)
+    dear = calibrated("dear", "verdict", TRUTH * np.inf, 10)
+    best = choose([dear, calibrated("cheap", "scored", scores, 1)], OUTLOOK)
     assert [stage.name for stage in best.stages] == ["cheap scored", "dear verdict"]
     assert best.power >= 0.9
     assert best.seconds < 10
+
+
+def test_a_judge_that_is_right_whenever_it_says_fail_is_believed_only_then():
+    strict = np.where((TRUTH < 0) & (np.arange(TRUTH.size) % 10 < 7), -np.inf, np.inf)
+    scores = TRUTH + np.random.default_rng(0).normal(0, 0.9, TRUTH.size)
+    members = [calibrated("model", "scored", scores, 2), calibrated("rules", "verdict", strict, 0)]
+    best = choose(members, OUTLOOK)
+    names = [stage.name for stage in best.stages]
+    assert names == ["rules verdict (only its FAIL counts)", "model scored"]
+    assert best.seconds == pytest.approx(2 * 0.7)

@@ -76,6 +76,18 @@ def test_a_gullible_judge_is_shown_up_beside_its_certificate(project):
     assert re.search(r"(\d+) of \1 wrong texts passed", said(run))
 
 
+@pytest.mark.parametrize(
+    ("more", "tried"),
+    [([], ["scored", "verdict", "contrast"]), (["--judge-task=scored"], ["scored"])],
+)
+def test_a_model_is_tried_in_each_framing_unless_the_task_names_some(project, more, tried):
+    model, _, limit = project.tiny(context=8192)
+    assert project.run(model, limit, "--judge-certify=0.9", *more).ret == 1
+    calibration = project.summary["certification"]["calibration"]
+    assert [each["name"] for each in calibration] == [f"tiny {name}" for name in tried]
+    assert all(each["dropped"] and each["questions"] <= 24 for each in calibration)
+
+
 def test_a_coin_is_dropped_within_24_questions(project):
     run = project.run("--judge-model=judges:coin", "--judge-certify=0.9")
     assert run.ret == 1

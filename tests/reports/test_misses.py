@@ -41,7 +41,7 @@ def test_headlines():
 
 
 def test_a_pick_is_not_blamed_on_the_change_in_another_option():
-    picks = make_runs(0, "AA", "BC", options=4, change=DAY, text="option 1")
+    picks = make_runs(0, "AA", "BC", options=4, option_changes={"B": DAY})
     assert ["changed:" in describe_miss(pick)[1] for pick in picks] == [True, False]
 
 

@@ -59,12 +59,12 @@ def test_the_conclusion_comes_first_then_scores_plots_and_misses():
     assert words(part(page, "header", "conclusion")) == (
         "pytest-judge report The PASS of tiny cannot be trusted at 90%, asked as verdict."
     )
-    row = "tiny verdict 0/12 0–22% 12/12 77.9–100% 0.0 not trusted passes nearly everything"
+    row = "tiny verdict 0/12 0-22% 12/12 78-100% 0.0 not trusted passes nearly everything"
     assert row in words(part(page, "section", "scores"))
 
 
 def test_a_bound_under_the_target_never_reads_as_reaching_it():
-    assert "28/28 89.8–100%" in words(
+    assert "28/28 89.8-100%" in words(
         part(page_of(make_verdicts("F" * 28, "P")), "section", "scores")
     )
 

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import math
 from collections.abc import Mapping, Sequence
 from importlib import metadata, resources
 from pathlib import Path
@@ -17,7 +16,7 @@ from pytest_judge.analysis.tables.table import Table
 from pytest_judge.records import Result
 from pytest_judge.reports import misses, remarks
 from pytest_judge.reports.html.figures import SHAPES
-from pytest_judge.reports.html.plots import by_task, framing_name, plots
+from pytest_judge.reports.html.plots import by_task, plots
 
 # Plotly styles its figures inline, and paints a heatmap into a data: image.
 _POLICY = (
@@ -63,13 +62,8 @@ def _template() -> jinja2.Template:
         finalize=lambda value: misses.harmless(value) if type(value) is str else value,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.filters |= {"percent": percent, "bound": _bound, "framing_name": framing_name}
+    environment.filters |= {"percent": percent, "framing_name": remarks.framing_name}
     return environment.from_string(_asset("page.html"), {"remarks": remarks, "shapes": SHAPES})
-
-
-def _bound(share: float) -> str:
-    """Rounded down, so that a bound under the target never reads as reaching it."""
-    return f"{math.floor(1000 * share) / 10:g}"
 
 
 def _asset(name: str) -> str:

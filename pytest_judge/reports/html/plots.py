@@ -20,6 +20,7 @@ from pytest_judge.analysis.tables.table import Table
 from pytest_judge.records import Result
 from pytest_judge.reports.html import figures
 from pytest_judge.reports.html.figures import COLOURS, GREY, SHAPES, Json, Mark
+from pytest_judge.reports.remarks import framing_name
 
 # A task with more figures than this is shown one framing at a time.
 _MOST_PANELS = 6
@@ -61,11 +62,6 @@ def plots(results: Sequence[Result], summary: Summary, tables: Mapping[str, Tabl
         _cost(two_way, summary.target),
     ]
     return [plot for plot in found if plot.views]
-
-
-def framing_name(row: Row) -> str:
-    """With the star of the footnote on rewordings."""
-    return f"{row.framing} *" if row.needs_rewording else row.framing
 
 
 def by_task(rows: Iterable[Row]) -> dict[str, list[Row]]:
