@@ -83,7 +83,7 @@ def certify(
         return found
 
     ask = _Asker(judges)
-    by_size = sorted(judges, key=lambda judge: judge.engine.info.parameters or 0)
+    by_size = sorted(judges, key=lambda judge: judge.info.parameters or 0)
     first = supply.calibration[0]
     members = [
         m for judge in by_size for m in ways_to_ask(judge, task, think, plan.max_tokens, first)
@@ -137,8 +137,8 @@ def _certificate(found: Findings, task: Task, ask: _Asker) -> Certificate | None
         models={
             judge.name: CertifiedModel(
                 entry=judge.entry,
-                fingerprint=judge.engine.info.fingerprint,
-                engine=judge.engine.info.engine,
+                fingerprint=judge.info.fingerprint,
+                engine=judge.info.engine,
             )
             for judge in judges
         },

@@ -16,11 +16,10 @@ from pytest_judge.errors import JudgeError
 from pytest_judge.plugin.checks import Check, CheckFile
 from pytest_judge.plugin.collection import TaskCollection
 from pytest_judge.plugin.console import as_usage_error, say, write_section
-from pytest_judge.plugin.judges import make_judges, open_judges, thinking_notes
+from pytest_judge.plugin.judges import describe_judges, make_judges, open_judges, thinking_notes
 from pytest_judge.plugin.locations import shown
 from pytest_judge.plugin.settings import Settings
 from pytest_judge.questions.tasks import Task
-from pytest_judge.records import JudgeInfo
 from pytest_judge.reports import folder
 from pytest_judge.reports.bundle import ALWAYS_WRITTEN, render_files
 
@@ -31,7 +30,6 @@ class Certifying(TaskCollection):
     def __init__(self, config: pytest.Config, settings: Settings) -> None:
         super().__init__(config, settings)
         self._judges = make_judges(config, settings)
-        self._infos: dict[str, JudgeInfo] = {}
         self._task: Task | None = None
         self._lines: list[str] = []
 
@@ -44,7 +42,7 @@ class Certifying(TaskCollection):
 
     def pytest_sessionstart(self) -> None:
         if not self.config.option.collectonly:
-            self._infos = open_judges(self.config, self.settings, self._judges)
+            open_judges(self.config, self._judges)
             with as_usage_error():
                 folder.check_folder(self.settings.report, [*ALWAYS_WRITTEN, folder.CHECKER])
 
@@ -83,7 +81,8 @@ class Certifying(TaskCollection):
 
     def _write(self, found: Findings, lines: list[str]) -> Iterator[str]:
         report = self.settings.report
-        summary = summarise(found.results, judges=self._infos, partial=None, target=found.target)
+        judges = describe_judges(self.settings, self._judges)
+        summary = summarise(found.results, judges=judges, partial=None, target=found.target)
         summary = as_certified(summary, found)
         outcome = {
             "certified": found.certificate is not None,

@@ -1,14 +1,15 @@
 """Which tasks a run is about: built-in ones, the user's files, and a data file."""
 
 import os
-from abc import ABC, abstractmethod
-from collections.abc import Generator, Iterator
+from abc import abstractmethod
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import pytest
 
 from pytest_judge.errors import JudgeError
+from pytest_judge.plugin.job import Job
 from pytest_judge.plugin.settings import Settings
 from pytest_judge.questions.framings import FRAMINGS
 from pytest_judge.questions.tasks import Task, builtin_task_files, load_task
@@ -17,18 +18,15 @@ DEFAULT_TASKS = ("judgment", "framing")
 SUFFIXES = (".judge.yaml", ".judge.yml")
 
 
-class TaskCollection(ABC):
+class TaskCollection(Job):
     """The hooks that find tasks. Each job says what kind of node a task becomes."""
 
     default_tasks: tuple[str, ...] = DEFAULT_TASKS
 
     def __init__(self, config: pytest.Config, settings: Settings) -> None:
-        self.config = config
-        self.settings = settings
+        super().__init__(config, settings)
         self.notes: list[str] = []
         self._paths: dict[str, Path] = {}
-        if settings.takes_over:
-            collect_only_from(config, [] if settings.tasks else self.found_files())
 
     @abstractmethod
     def make_node(self, parent: pytest.Collector, **place: Any) -> pytest.Collector: ...
@@ -39,20 +37,12 @@ class TaskCollection(ABC):
         is_task = file_path.name.lower().endswith(SUFFIXES)
         return self.make_node(parent, path=file_path) if is_task else None
 
-    @pytest.hookimpl(wrapper=True)
-    def pytest_make_collect_report(
-        self, collector: pytest.Collector
-    ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
-        # Added to the session itself: as paths, they would bring in the conftest.py files around
-        # the installed package, and long ids.
-        report = yield
-        if isinstance(collector, pytest.Session) and report.passed:
-            files = self.builtin_files()
-            report.result[:0] = [self.make_node(collector, path=p, nodeid=p.name) for p in files]
-        return report
+    def own_nodes(self, session: pytest.Session) -> list[pytest.Collector]:
+        return [self.make_node(session, path=p, nodeid=p.name) for p in self.builtin_files()]
 
     def found_files(self) -> list[Path]:
-        return list(_find_task_files(self.config, self.config.invocation_params.dir))
+        here = self.config.invocation_params.dir
+        return [] if self.settings.tasks else list(_find_task_files(self.config, here))
 
     def builtin_files(self) -> list[Path]:
         settings, paths = self.settings, self.config.option.file_or_dir
@@ -82,11 +72,6 @@ class TaskCollection(ABC):
         columns = self.settings.columns or task.columns
         kept = {"framings": framings} if left_out else {}
         return task.model_copy(update={"data": self.settings.data, "columns": columns, **kept})
-
-
-def collect_only_from(config: pytest.Config, files: list[Path]) -> None:
-    config.args = [str(file) for file in files]
-    config.args_source = pytest.Config.ArgsSource.ARGS
 
 
 def _find_task_files(config: pytest.Config, top: Path) -> Iterator[Path]:

@@ -30,12 +30,15 @@ def make_judges(config: pytest.Config, settings: Settings, say: Say = say_nothin
     return judges
 
 
-def open_judges(
-    config: pytest.Config, settings: Settings, judges: Sequence[Judge]
-) -> dict[str, JudgeInfo]:
+def open_judges(config: pytest.Config, judges: Sequence[Judge]) -> None:
     """Fetch and check every model before any runs, and once for all workers."""
     with as_usage_error(), uncaptured(config):
-        infos = [judge.engine.info for judge in judges]
+        for judge in judges:
+            judge.open()
+
+
+def describe_judges(settings: Settings, judges: Sequence[Judge]) -> dict[str, JudgeInfo]:
+    infos = (judge.info for judge in judges)
     return {
         info.name: replace(info, settings={**info.settings, "spec": spec})
         for spec, info in zip(settings.models, infos, strict=True)

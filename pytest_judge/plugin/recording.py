@@ -14,10 +14,10 @@ from pytest_judge.errors import JudgeError
 from pytest_judge.plugin import options
 from pytest_judge.plugin.collection import SUFFIXES
 from pytest_judge.plugin.console import as_usage_error, write_section
-from pytest_judge.plugin.judges import open_judges, thinking_notes
+from pytest_judge.plugin.judges import describe_judges, open_judges, thinking_notes
 from pytest_judge.plugin.locations import shown
 from pytest_judge.plugin.measuring import Measuring
-from pytest_judge.records import JudgeInfo, Result
+from pytest_judge.records import Result
 from pytest_judge.reports.bundle import ALWAYS_WRITTEN, render_files
 from pytest_judge.reports.folder import check_folder, publish
 from pytest_judge.reports.misses import describe_miss
@@ -38,7 +38,6 @@ class Recording:
         self._config = measuring.config
         self._settings = measuring.settings
         self._measuring = measuring
-        self._judges: dict[str, JudgeInfo] = {}
         self._results: dict[str, Result] = {}
         self._own_task_file: Path | None = None
         self._trouble: str | None = None
@@ -47,7 +46,7 @@ class Recording:
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self) -> None:
         if not self._config.option.collectonly:
-            self._judges = open_judges(self._config, self._settings, self._measuring.judges)
+            open_judges(self._config, self._measuring.judges)
             with as_usage_error():
                 check_folder(self._settings.report, ALWAYS_WRITTEN)
 
@@ -132,7 +131,7 @@ class Recording:
         notes = [*measuring.notes, *thinking_notes(measuring.judges, self._settings.think)]
         return summarise(
             self._ordered,
-            judges=self._judges,
+            judges=describe_judges(self._settings, measuring.judges),
             partial=self._why_partial(),
             notes=list(dict.fromkeys(notes)),
         )

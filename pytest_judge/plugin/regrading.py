@@ -2,15 +2,15 @@
 
 import functools
 from collections import Counter
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 
 import pytest
 
 from pytest_judge.analysis.regrade import Regrade, regrade, regraded_table
 from pytest_judge.errors import JudgeError
 from pytest_judge.plugin.checks import Check, CheckFile
-from pytest_judge.plugin.collection import collect_only_from
 from pytest_judge.plugin.console import write_section
+from pytest_judge.plugin.job import Job
 from pytest_judge.plugin.locations import shown
 from pytest_judge.plugin.settings import Settings
 from pytest_judge.records import Result
@@ -21,29 +21,18 @@ from pytest_judge.reports.results_file import read_results, rewrite_grades
 TABLE = "regraded.csv"
 
 
-class Regrading:
+class Regrading(Job):
     def __init__(self, config: pytest.Config, settings: Settings) -> None:
         assert settings.regrade is not None
-        self._config = config
-        self._settings = settings
+        super().__init__(config, settings)
         self._path = settings.regrade
         self._regrades = {line: regrade(old) for line, old in read_results(self._path).items()}
         self._seen: dict[int, Regrade] = {}
         self._lines: list[str] = []
-        if settings.takes_over:
-            collect_only_from(config, [])
 
-    @pytest.hookimpl(wrapper=True)
-    def pytest_make_collect_report(
-        self, collector: pytest.Collector
-    ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
-        report = yield
-        if isinstance(collector, pytest.Session) and report.passed:
-            path = self._path
-            report.result.append(
-                CheckFile.from_parent(collector, path=path, nodeid=path.name, checks=self._checks)
-            )
-        return report
+    def own_nodes(self, session: pytest.Session) -> list[pytest.Collector]:
+        path = self._path
+        return [CheckFile.from_parent(session, path=path, nodeid=path.name, checks=self._checks)]
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if not self._seen:
@@ -68,7 +57,7 @@ class Regrading:
 
     def _compare(self, line: int) -> str | None:
         each = self._seen[line] = self._regrades[line]
-        if each.direction is None or self._settings.accept:
+        if each.direction is None or self.settings.accept:
             return None
         return "\n".join(
             [
@@ -77,19 +66,19 @@ class Regrading:
                 f"  expected: {each.old.expected}",
                 f"  before:   {_reading(each.old)}",
                 f"  after:    {_reading(each.new)}",
-                f"  in {shown(self._config, self._path)}, line {line}",
+                f"  in {shown(self.config, self._path)}, line {line}",
             ]
         )
 
     def _write(self, any_changed: bool) -> Iterator[str]:
-        folder = self._settings.report
+        folder = self.settings.report
         table = regraded_table(list(self._regrades.values()))
         publish(folder, {TABLE: render_csv(table)}, add=True)
-        yield f"each table cell, before and after: {shown(self._config, folder / TABLE)}"
-        if any_changed and self._settings.accept:
+        yield f"each table cell, before and after: {shown(self.config, folder / TABLE)}"
+        if any_changed and self.settings.accept:
             changed = {line: each.new for line, each in self._seen.items() if each.direction}
             rewrite_grades(self._path, changed)
-            yield f"accepted into {shown(self._config, self._path)}"
+            yield f"accepted into {shown(self.config, self._path)}"
         elif any_changed:
             yield "Read each change. If all are right, run again with --judge-accept."
 

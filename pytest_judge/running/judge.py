@@ -14,7 +14,7 @@ from pytest_judge.questions.grading import grade_reply
 from pytest_judge.questions.orders import Turn
 from pytest_judge.questions.plans import Plan
 from pytest_judge.questions.prompts import Prompt
-from pytest_judge.records import Item, Label, Question, Reply, Request, Result
+from pytest_judge.records import Item, JudgeInfo, Label, Question, Reply, Request, Result
 from pytest_judge.running.progress import Progress, Say, say_nothing
 from pytest_judge.running.store import Store
 from pytest_judge.support.files import encode
@@ -38,6 +38,7 @@ class Judge:
         self._fresh = fresh
         self._workers = workers
         self._say = say
+        self._engine: Engine | None = None
         self._keys: dict[Request, str] = {}
         self._reusable: set[str] = set()
         self._replies: dict[str, Reply] = {}
@@ -48,9 +49,14 @@ class Judge:
     def __repr__(self) -> str:
         return f"<Judge {self.name}>"
 
-    @functools.cached_property
-    def engine(self) -> Engine:
-        return open_engine(self.entry, self._workers)
+    def open(self) -> Engine:
+        """Fetch the model and check it, the first time."""
+        self._engine = self._engine or open_engine(self.entry, self._workers)
+        return self._engine
+
+    @property
+    def info(self) -> JudgeInfo:
+        return self.open().info
 
     def ask(self, question: Question) -> Result:
         """Answer and grade a question, such as the one that `judge_item` gives."""
@@ -81,7 +87,7 @@ class Judge:
 
     def thinking_modes(self, wanted: Sequence[bool]) -> Sequence[bool]:
         """Those wanted, or else the only one that it has."""
-        thinking = self.entry.thinking or self.engine.info.thinking
+        thinking = self.entry.thinking or self.info.thinking
         return wanted if thinking == "switch" else (thinking == "always",)
 
     def close(self) -> None:
@@ -89,8 +95,8 @@ class Judge:
         stream, self._stream = self._stream, None
         if stream:
             stream.close()
-        if "engine" in vars(self):
-            self.engine.close()
+        if self._engine:
+            self._engine.close()
 
     @functools.cached_property
     def _scores(self) -> bool:
@@ -114,7 +120,7 @@ class Judge:
         asked = {question.request: question for question in questions}
         progress = Progress(self._say)
         try:
-            for done, (request, reply) in enumerate(self.engine.stream(list(asked)), 1):
+            for done, (request, reply) in enumerate(self.open().stream(list(asked)), 1):
                 key = self._key(request)
                 self._replies[key] = reply
                 if key in self._reusable:
@@ -136,7 +142,7 @@ class Judge:
 
     def _key(self, request: Request) -> str:
         if request not in self._keys:
-            lasting = self.engine.key(request)
+            lasting = self.open().key(request)
             self._keys[request] = key = hashlib.sha256(encode(lasting or repr(request))).hexdigest()
             if lasting:
                 self._reusable.add(key)
