@@ -7,6 +7,7 @@ from itertools import pairwise
 from pytest_judge.graders.cleaning import answer_text, is_bare, plain_characters
 from pytest_judge.graders.decisions import decide
 from pytest_judge.graders.grammar import CLAUSE_END, NOBODY, Form, mark, mark_yes_or_no
+from pytest_judge.graders.inferences import infer
 from pytest_judge.graders.markup import prose
 from pytest_judge.graders.sentences import wording
 from pytest_judge.records import Reading
@@ -14,6 +15,7 @@ from pytest_judge.records import Reading
 _VERB = r"(?:is|are|was|would|seems|appears|best|correctly|matches|states|says|has|does)\b"
 _QUOTE_STARTS = re.compile(r"(?<![a-zA-Z\d])(?<!\d[.,/])(?<![-^/])")
 _QUOTE_ENDS = re.compile(rf"(?![,:]\d){CLAUSE_END}|[\"')]? {_VERB}| (?:and |or )?\(?[A-Z][.)] ")
+_ARTICLE = re.compile(r"(?:(?<=^A )|(?<=[.:] A ))", re.M)
 _ANSWER_TURN = re.compile(r"^A: (.*)", re.M)
 _UNIT = re.compile(rf" (?!times|hundred|thousand|\w+illion)[a-z]+{CLAUSE_END}")
 _STEP_NUMBER = re.compile(r"^\d+[.)] \w", re.M)
@@ -48,13 +50,16 @@ def read_choice(reply: str, options: Mapping[str, str], *, cut_off: bool = False
     if (bare := text.strip("*(). ").upper()) in letters:
         return Reading(letters[bare], "gives it on its own", not is_bare(reply, bare))
     texts = {letter.upper(): _comparable(option) for letter, option in options.items()}
-    text = _drop_turn_labels(prose(text), texts.get("A", ""))
-    text = _mark_quotes(text, texts)
+    said = _drop_turn_labels(prose(text), texts.get("A", ""))
+    text = _mark_quotes(said, texts)
     openings = {option.partition(",")[0]: letter for letter, option in texts.items()}
     if len(openings) == len(texts) and openings.keys() >= {"yes", "no"}:  # as in "Yes, it does"
         text = mark_yes_or_no(re.sub(r"^(‹~.›),", r"\1.", text), openings["yes"], openings["no"])
-    marked = _mark_lists(_mark_letters(text, texts))
-    reading = decide(_WITH_TEXT.sub(_join, marked), cut_off=cut_off)
+        said = ""  # their few words would turn up in any sentence
+    marked = _WITH_TEXT.sub(_join, _mark_lists(_mark_letters(text, texts)))
+    reading = decide(marked, cut_off=cut_off)
+    if not (reading.answer or cut_off):
+        reading = infer(said, marked, texts) or reading
     if not (letter := letters.get(reading.answer or "")):
         return reading
     # Most models copy the option's whole line, which is still the letter that was asked for.
@@ -78,7 +83,7 @@ def _comparable(option: str) -> str:
 
 
 def _lower(text: str) -> str:
-    return text.replace("İ", "i").lower()  # the one letter whose lower case is longer
+    return text.replace("İ", "i").replace("_", " ").lower()  # only İ has a longer lower case
 
 
 def _mark_quotes(text: str, texts: Mapping[str, str]) -> str:
@@ -106,6 +111,8 @@ def _quotes(text: str, texts: Mapping[str, str]) -> Iterator[tuple[int, int, str
                 end = unit.end()
             whole = _QUOTE_STARTS.match(text, start) and _QUOTE_ENDS.match(text, end)
             if whole and not _STEP_NUMBER.match(text, start):
+                article = letter != "A" and text[start].islower() and _ARTICLE.match(text, start)
+                start -= 2 if article else 0
                 yield start, start - end, answer
             start = lower.find(option, end)
 
@@ -154,7 +161,7 @@ def _mark_lists(text: str) -> str:
             return heading[0]
         return mark(form, heading[1]) + (" " if form == Form.LISTED else ": ")
 
-    return re.sub(r"(‹#(.)›) ‹~\2›\.?", r"\1", _HEADING.sub(marked, text))
+    return re.sub(r"(‹#(.)›) ‹~\2›", r"\1", _HEADING.sub(marked, text))
 
 
 def _continues_list(one: re.Match[str], two: re.Match[str], in_list: bool) -> bool:

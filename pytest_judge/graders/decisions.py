@@ -26,7 +26,10 @@ _HEDGE = wording(
 )
 _DANGLING = wording(rf"{_ANY},? ?(?:or|and|/)\Z")
 _NEXT_QUESTION = wording(
-    r"(?:^|(?<=[.›] )|(?<=\.))(?=(?:(?:next |new )?question|q|problem|human|user|问题) ?\d{0,3} ?:)"
+    r"(?:^|(?<=[.›:] )|(?<=\.))(?="
+    r"(?:(?:next |new )?question|q|problem|input|human|user|instruction|问题) ?\d{0,3} ?:"
+    r"|\[INST\]|the following are multiple)"
+    r"|^(?=‹#A› \w.{0,200}\n(?:‹#.› \w.{0,200}\n){1,9}answer:)"
     r"|^(?=[^\n]{0,400}(?:\?\s(?:\w+:\s)?|\w\W{1,3}answer choices:\s)‹#A›)"
     r"|^(?=reference:(?:[^\n?]{0,400}\n){1,3}(?:which|does)\b)"
 )
@@ -35,7 +38,7 @@ _DOUBT = wording(
     r"|\b(?:up)?on (?:second thought|reflection|review|closer)"
     r"|\b(?:reconsider|re-?check|re-?evaluat|re-?read)"
 )
-_GOES_ON = wording(r"\b(?:therefore|thus|hence|need|answer is(?! not))\b|^(?:so|then|next)\b|= ?\d")
+_GOES_ON = wording(r"\b(?:therefore|thus|hence|need|answer is(?! not))\b|^(?:so|then|next)\b|\d")
 _RETRACTION = wording(
     r"\b(?:I was wrong|(?:I made an?|my) (?:mistake|error)|scratch that|I take that back)\b"
     r"|\b(?:wait|no|actually),? (?:no\b|(?:that|this)(?:'s| is) (?:wrong|incorrect|not right))"
@@ -52,7 +55,7 @@ def decide(marked: str, *, cut_off: bool) -> Reading:
     for part in _NEXT_QUESTION.split(marked):
         sentences = sentences_of(part)
         statements = list(statements_in(sentences))
-        if any(each.rank >= Rank.CONCLUDED and each.answer != NOBODY for each in statements):
+        if any(map(_is_committed, statements)):
             break
     if cut_off:
         last = len(sentences) - 1
@@ -60,6 +63,11 @@ def decide(marked: str, *, cut_off: bool) -> Reading:
     if not statements:
         return Reading(None, "cut off before an answer" if cut_off else "commits to no answer")
     return _settle(statements, [sentence for sentence, _ in sentences], cut_off=cut_off)
+
+
+def _is_committed(statement: Statement) -> bool:
+    firm = statement.rank >= Rank.CONCLUDED or not statement.quoted
+    return firm and statement.answer != NOBODY
 
 
 def _merge(run: re.Match[str]) -> str:

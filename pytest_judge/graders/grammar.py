@@ -18,7 +18,7 @@ UNQUALIFIED = r"(?![^\n]{0,300}\b(?:but|except|however|although|if|whether|apart
 _YES_OR_NO = wording(
     r"(?:\A|(?<=answer: )|(?<=answer is ))(?:yes(?![^\n]{0,200}(?:differ|\bnot\b))|"
     r"(no)(?!, (?:\w+ ){1,3}(?:no diff|(?:are|is) the same)))"
-    rf"(?:$|[.,!](?! (?:I|sorry)\b)){UNQUALIFIED}"
+    rf"(?:$|[.,!](?! (?:I|sorry)\b)|(?= it (?:is|does)\b)){UNQUALIFIED}"
 )
 
 
@@ -64,7 +64,8 @@ _IS = (
 _THEN = rf"""[ :,"'(\[✓-]{{0,8}}{ADVERB}(?:an? |the |that |in |la )?["'(\[<]?{MARK}"""
 _ABOUT = r"(?: (?:to|for|that|which|here|among|from|of|in|based|given|with|is)\b[^‹:]{0,160}?)?"
 _APPROVES = (
-    r"(?:(?:best|correctly|accurately|most \w+ly) \w+|(?:match|fit)(?:es|s)?(?! only)\b|"
+    r"(?:(?:best|correctly|accurately|most \w+ly) \w+|makes (?:the most|more) sense|"
+    r"(?:match|fit)(?:es|s)?(?! only)\b|"
     r"(?:state|say|ha|give|convey|express|contain|keep|preserve)e?s (?:exactly )?(?:all )?the same)"
 )
 
@@ -85,14 +86,16 @@ RULES = {
         # The option that matches is B
         rf"\b{_OPTION} (?:that|which) {_APPROVES}[^‹]{{0,160}}?{_IS}{_THEN}",
         # I would go with B
-        rf"(?:\b(?:I|we)(?:'d|'ll|'m| am| would| will| must| should| have to){{0,2}} {ADVERB}"
-        r"(?:choose|chose|pick|select|say|answer|reply|respond|vote|go|going|lean|rate|mark|give)"
-        rf"(?: (?:with|for|towards?|it|this|the \w+|as)){{0,3}}){_THEN}{CLAUSE_END}",
+        rf"(?:\b(?:I|we|you(?= should))"
+        rf"(?:'d|'ll|'m| am| would| will| must| should| have to){{0,2}} {ADVERB}"
+        r"(?:choose|chose|pick|select|say|answer|reply|respond|vote|go|going|lean|rate|mark|give|"
+        r"suggest|recommend)"
+        rf"(?: (?:with|for|towards?|it|this|the \w+|as)){{0,3}}){_THEN}(?:{CLAUSE_END}| for the)",
         # B is the right answer
-        rf"{MARK}[\"'),:]* (?:(?:which )?(?:is|would be|must be|as|(?:seems|appears)"
+        rf"{MARK}[\"'),:]* (?:(?:which )?(?:is|(?:would|should|must) be|as|(?:seems|appears)"
         r"(?: to be)?) )?"
         rf"{ADVERB}(?:the|my|our) (?:(?:{_BEST} ){{1,2}}(?:answer|option|choice)|{ANSWER})\b"
-        r"(?! is|:| if| only| for (?!this|the))",
+        r"(?! is|:| if| only| (?:for|to) (?!this|the|your))",
         # 答案是B
         r"(?:答案|正确的?选项|正確的?選項|[故应應以此][选選][择擇]?|正解|答え|답은|ответ)"
         rf"[应應该該是为為选選项項は :\"-]{{0,8}}{MARK}",
@@ -106,7 +109,8 @@ RULES = {
     Rank.CONCLUDED: [
         # which corresponds to B
         r"\b(?:correspond(?:s|ing)? (?:to|with)|match(?:es|ing)|closest to|aligns with|"
-        rf"leaves(?: us with)?|leaving|left with|points to|which is|(?:closest|nearest) is|"
+        r"leaves(?: us with)?|leaving|left with|elimination|points to|which is|"
+        r"(?:closest|nearest) is|"
         rf"it (?:must|should|has to) be|(?:result|reply|grade) is(?= \W?‹=)){_THEN}{CLAUSE_END}",
         # The most likely metal is B
         rf"\bthe (?!final|only){_BEST} [^‹:,]{{1,120}}?{_IS}{_THEN}{CLAUSE_END}",
@@ -115,21 +119,24 @@ RULES = {
         # Only B melts
         rf"\bonly {MARK} \w",
         # B is correct
-        rf"{MARK}[\"'),:-]* (?:- )?{ADVERB}(?:{_APPROVES}|(?:is|seems|looks|appears|would be|"
-        r"stands out as)"
+        rf"{MARK}[\"'),:-]* (?:- )?{ADVERB}(?:{_APPROVES}|(?:is|seems|looks|appears|"
+        r"(?:would|should) be|stands out as)"
         rf"(?: to be)? {ADVERB}(?:(?:correct|right|true|accurate|better|best|closest)\b|"
-        r"(?:more )?(?:appropriate|plausible|suitable)\b|"
+        rf"(?:more )?(?:appropriate|plausible|suitable)\b|most likely{CLAUSE_END}|"
         rf"the (?:{_BEST}|one|same)\b|an? (?:\w+ )?match))",
         # B. Tin - correct
-        rf"{MARK}[^‹]{{0,160}}?(?:[-:(] ?(?:correct|this is correct)\b(?! \w)|✓)",
+        rf"{MARK}[^‹]{{0,160}}?(?:(?:[-:(]|(?<=›)) ?(?:this is )?correct\b(?! \w)|✓)",
         # B正确
         rf"{MARK}(?:选项|選項)?是?正[确確]",
     ],
     Rank.IMPLIED: [
         # It is B
-        rf"(?:{_IS}|\b(?:so|therefore|thus|hence|as|gets|earns|i\.e)\b\.?){_THEN}{CLAUSE_END}",
+        rf"(?:{_IS}|\b(?:so|therefore|thus|hence|I think|as|gets|earns|i\.e)\b\.?)"
+        rf"{_THEN}{CLAUSE_END}",
         # ... option B.
         rf"(?:^|(?<=[ (\"]))(?=‹[=!~+]){MARK}(?:[\"').!]*$|,? (?:is the|are the|because) )",
+        # Option B explains it
+        rf"(?=‹!){MARK} {ADVERB}(?:explains|answers|addresses)\b",
         # (B) tin melts first
         rf"(?=‹\+){MARK}",
     ],

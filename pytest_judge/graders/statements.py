@@ -41,19 +41,22 @@ _NOT_OWN = wording(
     r"(?:previous|earlier|initial|original|first|wrong|incorrect|example) (?:answer|verdict)s?|"
     r"(?:another|alternative|(?:second|next)[ -]best)(?: \w+)? (?:answer|option|choice)|"
     r"(?:not|\w+n't|cannot) (?:\w+ )?(?:sure|certain|think|believe|mean|say|conclude|confirm))\b"
-    r"[^,]*$|^for example|^(?:the )?(?:reference|text):|"
+    r"[^,]*$|^for example|^(?:the )?(?:reference|text):|‹#.›,? (?:and|or) $|"
     r"""\b(?:says?|said|claims?|reads|contains|includes|asks|instruct\w+)\b[^"]* "[^"]*$"""
 )
 _REJECTS_BEFORE = wording(
-    r"(?:\b(?:not|never|neither|nor|than|unlike|except|instead of|out|eliminat\w+|exclud\w+)|"
-    r"""n't|不是|不选|排除)(?: (?:be|an?|the|choose|pick|select|with))*[ :"'(]*$"""
+    r"(?:\b(?:not|never|neither|nor|than|unlike|except|instead of|yes and|out)|"
+    r"""\b(?:eliminat|exclud)\w+|n't|不是|不选|排除)"""
+    r"""(?: (?:be|an?|the|choose|pick|select|with))*[ :"'(]*$"""
 )
 _REJECTS_AFTER = wording(
     r"""["')]*(?:,? (?:which|this))?[ :(-]*(?:(?:is|are|would be|seems) (?:\w+ly |also )?)?"""
     r"(?:wrong|incorrect|ruled out|eliminated|a distractor)\b|"
-    r"""["'):]* (?:is|does|would|can) ?(?:not|n't)\b|"""
+    r"""["'):]* (?:is|are|does|do|would|can) ?(?:not|n't)\b|"""
     r" ?(?:不|错|錯)"
 )
+_REASON = wording(r"\b(?:because|since|as)\b")
+_RUN = wording(r"‹..›(?:(?:,|,? and|,? n?or) ‹..›)*")
 _RESERVATION = wording(r"\b(?:but|except|however|although|too|also|partially|partly)\b")
 _NEGATIVE = wording(
     r"\b(?:not|no|never|cannot|unable|sorry|unsure|wrong|incorrect|differs?|different|changes|"
@@ -93,6 +96,14 @@ def rejects(sentence: str, answer: str) -> bool:
     """Whether the sentence calls this answer wrong."""
     marks = (found for found in re.finditer(MARK, sentence) if found["answer"] == answer)
     return any(_REJECTS_AFTER.match(sentence, found.end()) for found in marks)
+
+
+def ruled_out(text: str) -> Iterator[str]:
+    """The answers that the text sets aside, alone or in a list."""
+    for run in _RUN.finditer(text):
+        before = text[max(0, run.start() - 40) : run.start()]
+        if _REJECTS_BEFORE.search(before) or _REJECTS_AFTER.match(text, run.end()):
+            yield from re.findall("(.)›", run[0])
 
 
 def _ranked(
@@ -136,7 +147,7 @@ def _weigh(rank: Rank, found: re.Match[str]) -> Rank | None:
         or _REJECTS_BEFORE.search(clause[-40:])
         or _CONDITION_FOLLOWS.match(after)
         or (rank < Rank.STATED and _REJECTS_AFTER.match(after))
-        or (rank <= Rank.ENDORSED and _RESERVATION.search(after))
+        or (rank <= Rank.ENDORSED and _RESERVATION.search(_REASON.split(after)[0]))
     ):
         return None
     if rank == Rank.IMPLIED:
