@@ -28,8 +28,8 @@ def say(config: pytest.Config, line: str) -> None:
     terminal = config.pluginmanager.getplugin("terminalreporter")
     with uncaptured(config):
         if terminal and not hasattr(config, "workerinput"):
-            terminal.write_line(line)
-            terminal.flush()
+            # The line is left open, so that the tests' letters go on after it.
+            terminal.write(f"\n{line} ", flush=True)
         else:
             print(f"\n{line}", file=sys.stderr, flush=True)
 

@@ -7,6 +7,7 @@ Say = Callable[[str], None]
 
 FIRST_PAUSE = 15.0
 LONGEST_PAUSE = 120.0
+SETTLED = 24
 
 
 def say_nothing(_line: str) -> None:
@@ -24,7 +25,8 @@ class Progress:
         return time.monotonic() - self._last >= self._pause
 
     def update(self, status: str, done: int, left: int) -> None:
-        if done and left and self.is_due:
+        # The first few pay for the load and for the whole first batch, so they predict little.
+        if done >= max(min(SETTLED, (done + left) // 4), 1) and left and self.is_due:
             now = time.monotonic()
             self._say(f"{status}, about {duration((now - self._began) / done * left)} left")
             self._last, self._pause = now, min(2 * self._pause, LONGEST_PAUSE)
