@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import json
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field, replace
 from types import ModuleType
@@ -20,6 +21,7 @@ from pytest_judge.questions.grading import question_id
 from pytest_judge.questions.plans import write_sheet
 from pytest_judge.questions.tasks import Task, builtin_task_files
 from pytest_judge.records import Question
+from pytest_judge.reports.misses import harmless
 from pytest_judge.reports.results_file import to_row
 from pytest_judge.running.judge import Judge
 
@@ -139,11 +141,12 @@ class Measuring(TaskCollection):
         report = yield
         if call.when == "call" and (result := item.stash.get(task_test.RESULT, None)):
             del item.stash[task_test.RESULT]
-            # Plain values, so that they reach the xdist controller.
-            report.judge_result = to_row(result)  # type: ignore[attr-defined]
-            item.user_properties += [
-                (name, getattr(result, name)) for name in ("outcome", "expected", "answer")
-            ]
+            # xdist carries only plain values, and dies on half of a surrogate pair.
+            report.judge_row = json.dumps(to_row(result))  # type: ignore[attr-defined]
+            report.judge_outcome = result.outcome  # type: ignore[attr-defined]
+            answer = result.answer and harmless(result.answer)
+            shown = {"outcome": result.outcome, "expected": result.expected, "answer": answer}
+            item.user_properties += shown.items()
         return report
 
     def pytest_sessionfinish(self) -> None:

@@ -1,6 +1,7 @@
 """Gathers the results, applies the gates and writes the report. Never runs in a worker."""
 
 import functools
+import json
 from collections.abc import Generator, Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -55,15 +56,16 @@ class Recording:
             self._trouble = f"{report.nodeid} could not be collected"
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if row := getattr(report, "judge_result", None):
-            self._results[row["id"]] = from_row(row)
+        if row := getattr(report, "judge_row", None):
+            result = from_row(json.loads(row))
+            self._results[result.id] = result
             if report.fspath.lower().endswith(SUFFIXES):
                 self._own_task_file = self._config.rootpath / report.fspath
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[object, ...] | None:
-        row = getattr(report, "judge_result", None)
-        return _STATUS[row["outcome"]] if row and report.passed else None
+        outcome = getattr(report, "judge_outcome", None)
+        return _STATUS[outcome] if outcome and report.passed else None
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any, error: object) -> None:

@@ -4,6 +4,7 @@ import pytest
 
 from pytest_judge.errors import JudgeError
 from pytest_judge.records import Question, Result
+from pytest_judge.reports.misses import harmless
 from pytest_judge.running.judge import Judge
 
 RESULT = pytest.StashKey[Result]()
@@ -15,4 +16,4 @@ def test_judge(judge_model: Judge, judge_item: Question, request: pytest.Fixture
         request.node.stash[RESULT] = judge_model.ask(judge_item)
     except JudgeError as error:
         request.session.shouldfail = f"{judge_model.name} could not be measured"
-        raise pytest.fail.Exception(str(error), pytrace=False) from None
+        raise pytest.fail.Exception(harmless(str(error)), pytrace=False) from None

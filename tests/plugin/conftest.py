@@ -111,5 +111,6 @@ def project(pytester, own_cache, monkeypatch):
 
     # A tiny model spends its time waiting for a second thread.
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    monkeypatch.setenv("COLUMNS", "80")
     load_function.cache_clear()
     return Project(pytester)

@@ -81,3 +81,14 @@ def test_a_time_out_loses_only_its_own_test(project):
     run = project.run(*options, "--timeout=1", apart=True)
     assert run.parseoutcomes() == {"failed": 1, "right": 2, "wrong": 3}
     assert project.summary["partial_reason"] == "5 of 6 questions were answered"
+
+
+@pytest.mark.parametrize(("body", "status"), [("return HALF", 0), ("raise ValueError(HALF)", 2)])
+def test_half_of_a_surrogate_pair_does_not_kill_a_worker(project, body, status):
+    project.write("odd.py", f"HALF = 'a \\ud800'\ndef judge(reference, text): {body}")
+    run = project.run("--judge-model=odd:judge", "--judge-items=6", "-n1", "--junitxml=junit.xml")
+    assert run.ret == status
+    if status:
+        assert r"raised ValueError: a \ud800" in run.stdout.str()
+    else:
+        assert [row["reply"] for row in project.results] == ["a \ud800"] * 12
