@@ -1,5 +1,6 @@
 """The models that can be named: the built-in models.toml, and the user's own."""
 
+import os
 import re
 import tomllib
 from collections.abc import Mapping
@@ -20,7 +21,7 @@ from pydantic import (
 from pytest_judge.errors import JudgeError, unknown
 from pytest_judge.records import Thinking
 from pytest_judge.support.decoding import read_text
-from pytest_judge.support.files import packaged
+from pytest_judge.support.files import expand_home, packaged
 from pytest_judge.support.schemas import Schema, first_problem
 
 Kind = Literal["llama.cpp", "server", "function"]
@@ -95,10 +96,7 @@ class ModelEntry(Schema):
     def _from_its_folder(cls, path: Path | None, info: ValidationInfo) -> Path | None:
         if path is None or not info.context or "folder" not in info.context:
             return path
-        try:
-            return Path(info.context["folder"], path.expanduser()).absolute()
-        except RuntimeError as error:
-            raise ValueError("that home folder is unknown. Write the path in full") from error
+        return Path(info.context["folder"], expand_home(path)).absolute()
 
     @field_validator("url")
     @classmethod
@@ -159,7 +157,7 @@ def find_model(spec: str, catalog: Mapping[str, ModelEntry], folder: Path) -> Mo
             return entry
     if spec.lower().endswith(".gguf"):
         entry = _entry(spec, {"name": Path(spec).stem, "path": spec}, folder)
-        if entry.path and not entry.path.is_file():
+        if entry.path and not os.path.isfile(entry.path):  # noqa: PTH113 (Path.is_file can raise)
             raise JudgeError(f"there is no model file {entry.path}. Check the path.")
         return entry
     if re.fullmatch(_FORMS["function"][0], spec):

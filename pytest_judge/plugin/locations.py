@@ -10,6 +10,7 @@ from _pytest.config.findpaths import get_common_ancestor, get_dirs_from_args, lo
 
 from pytest_judge.errors import JudgeError
 from pytest_judge.plugin import options
+from pytest_judge.support.files import expand_home
 
 
 def project_root(config: pytest.Config) -> Path:
@@ -44,7 +45,7 @@ def folder_of(config: pytest.Config, name: str) -> Path:
 
 def path_option(config: pytest.Config, name: str) -> Path | None:
     given = options.value(config, name)
-    return folder_of(config, name) / os.path.expanduser(given) if given else None  # noqa: PTH111
+    return folder_of(config, name) / expand_home(given) if given else None
 
 
 def report_folder(config: pytest.Config) -> Path:

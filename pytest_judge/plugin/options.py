@@ -26,6 +26,8 @@ OPTIONS = {
     "list": (None, "list the models and the tasks"),
 }
 _REPEATABLE = ("model", "task", "gate")
+# A [tool.pytest] table keeps TOML's types, and only since 9.2 may a key have more than one.
+_TEXT_OR_NUMBER: Any = str | int | float if pytest.version_tuple >= (9, 2) else "string"
 # Each starts a job by itself, and the first that is set wins.
 MODES = ("regrade", "audit", "certify", "model")
 
@@ -42,7 +44,7 @@ def declare(parser: pytest.Parser) -> None:
             parser.addini(_key(name), description, type="linelist")
         else:
             group.addoption(flag, metavar=metavar, help=description)
-            parser.addini(_key(name), description)
+            parser.addini(_key(name), description, type=_TEXT_OR_NUMBER, default="")
 
 
 def typed(config: pytest.Config, name: str) -> Any:
@@ -51,10 +53,16 @@ def typed(config: pytest.Config, name: str) -> Any:
 
 
 def value(config: pytest.Config, name: str) -> Any:
+    """A flag's bool, a repeatable option's list of texts, or any other's text."""
     try:
-        return typed(config, name) or config.getini(_key(name))
+        given = typed(config, name) or config.getini(_key(name))
     except (TypeError, ValueError) as error:
-        raise pytest.UsageError(f"{error}. Write {_key(name)} as text, in quotes.") from error
+        raise pytest.UsageError(f"{_key(name)}: {error}. Correct it in the ini file.") from error
+    if name in _REPEATABLE:
+        return [str(each) for each in given]
+    if isinstance(given, list):
+        raise pytest.UsageError(f"{config.inipath}: {_key(name)} takes one value, not a list.")
+    return str(given) if OPTIONS[name][0] else given
 
 
 def asks_for_work(config: pytest.Config) -> bool:

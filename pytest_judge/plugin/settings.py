@@ -54,7 +54,7 @@ def read_settings(config: pytest.Config) -> Settings:
             raise JudgeError(f"--judge-{name} is empty. Give it a value, or leave it out.")
     mode = _mode(config)
     words = {str(word).partition("=")[0] for word in config.invocation_params.args}
-    think = str(options.value(config, "think") or "off").lower()
+    think = options.value(config, "think").lower() or "off"
     if think not in _THINK:
         raise JudgeError(f"--judge-think: {unknown('value', think, _THINK)}")
     columns = options.value(config, "columns")
@@ -135,7 +135,7 @@ def _plan(config: pytest.Config, mode: str) -> Plan:
         del limits["items"]  # the ini file's is the size of a measurement, and no budget
     numbers: dict[str, Any] = {}
     for name, (least, most) in limits.items():
-        if given := str(options.value(config, name)).strip():
+        if given := options.value(config, name).strip():
             if not (given.isdecimal() and len(given) < 20 and least <= int(given) <= most):
                 raise JudgeError(
                     f"--judge-{name} is {given}. Give a whole number from {least} to {most:,}."

@@ -1,6 +1,7 @@
 """Task files: which items to make, and how to ask about them."""
 
 import functools
+import os
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -13,7 +14,7 @@ from pytest_judge.items.pairs.loading import parse_columns
 from pytest_judge.questions.framings import FRAMINGS
 from pytest_judge.questions.prompts import Prompt
 from pytest_judge.records import Probe
-from pytest_judge.support.files import packaged
+from pytest_judge.support.files import expand_home, packaged
 from pytest_judge.support.functions import load_function
 from pytest_judge.support.schemas import Schema
 from pytest_judge.support.yaml_files import load_yaml
@@ -68,8 +69,8 @@ class Task(Schema):
     @field_validator("data")
     @classmethod
     def _beside_the_task(cls, data: Path, info: ValidationInfo) -> Path:
-        path: Path = (info.context or {}).get("folder", Path()) / data.expanduser()
-        if not path.is_file():
+        path: Path = (info.context or {}).get("folder", Path()) / expand_home(data)
+        if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an over-long name)
             raise ValueError(f"there is no file {path}. Give its path from this file's folder")
         return path
 

@@ -14,7 +14,12 @@ from pytest_judge.errors import JudgeError
 def cache_folder() -> Path:
     """The home of converted models and of the reply store."""
     moved = os.environ.get("PYTEST_JUDGE_CACHE")
-    return Path(moved).expanduser() if moved else platformdirs.user_cache_path("pytest-judge")
+    return expand_home(moved) if moved else platformdirs.user_cache_path("pytest-judge")
+
+
+def expand_home(path: str | Path) -> Path:
+    """As a shell does it: `~name` stays as it is if there is no such user."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises)
 
 
 def packaged(name: str) -> Path:

@@ -18,6 +18,7 @@ def assert_refused(run, *words):
         ("--judge-model qwen3-06b", "did you mean 'qwen3-0.6b'"),
         ("--judge-model literal --judge-task judgement", "did you mean 'judgment'"),
         ("--judge-model missing.gguf", "there is no model file"),
+        (f"--judge-model {'long' * 100}.gguf", "there is no model file"),
         ("--judge-model nowhere:f", "cannot load nowhere:f"),
         ("--judge-model literal --judge-items 0", "--judge-items is 0"),
         ("--judge-model literal --judge-runs three", "--judge-runs is three"),
@@ -54,6 +55,8 @@ def test_bad_options(project, arguments, said):
             "line 3: 'prompt.examples.label'",
         ),
         ("data: missing.csv", "line 1: data: there is no file"),
+        ("data: ~no-such-user/a.csv", "line 1: data: there is no file"),
+        ("data: " + "long" * 100, "line 1: data: there is no file"),
         ("grader: judges:missing", "line 1: grader: cannot load judges:missing"),
         ("a: " + "[" * 60 + "]" * 60, "over the limit of 50 levels"),
         ("a: &a [*a]", "aliases nest"),
@@ -69,6 +72,18 @@ def test_bad_options(project, arguments, said):
 def test_bad_task_files(project, yaml, said):
     project.write("own.judge.yaml", yaml)
     assert_refused(project.run("own.judge.yaml", "--judge-model=literal"), "own.judge.yaml", said)
+
+
+@pytest.mark.parametrize(
+    ("key", "said"),
+    [
+        ('judge_model = ["literal"]\njudge_data = ["a.csv"]', "judge_data"),
+        ("judge_model = [3]", "unknown model '3'"),
+    ],
+)
+def test_bad_types_in_pyproject_toml(project, key, said):
+    project.write("pyproject.toml", f"[tool.pytest.ini_options]\n{key}")
+    assert_refused(project.run("-Wignore"), said)
 
 
 def test_a_prompt_longer_than_the_context(project):

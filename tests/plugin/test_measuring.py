@@ -185,3 +185,15 @@ def test_a_real_model_answers_in_words_that_can_be_read(project, real_model):
     assert run.ret == 0
     assert sum(row["answer"] is not None for row in project.results) >= 4
     assert all(0 < sum(row["probabilities"].values()) <= 1 for row in project.results)
+
+
+@pytest.mark.parametrize(
+    ("table", "since"), [("tool.pytest.ini_options", (8,)), ("tool.pytest", (9, 2))]
+)
+def test_pyproject_toml_takes_its_own_lists_numbers_and_booleans(project, table, since):
+    if pytest.version_tuple < since:
+        pytest.skip("this pytest gives an ini key one type")
+    keys = 'judge_model = ["literal"]\njudge_items = 6\njudge_seed = 7\njudge_fresh = true'
+    project.write("pyproject.toml", f"[{table}]\n{keys}")
+    assert project.run().ret == 0
+    assert (len(project.results), project.summary["run"]["seed"]) == (12, 7)
