@@ -12,14 +12,17 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
 
 def read_bytes(path: Path, *, max_megabytes: int) -> bytes:
     limit = max_megabytes * 1_000_000
+    content = bytearray()
     try:
         with path.open("rb") as file:
-            content = file.read(limit + 1)
+            # In pieces, since one read sets aside all the memory that it is asked for.
+            while len(content) <= limit and (piece := file.read(2**20)):
+                content += piece
     except OSError as error:
         raise JudgeError(f"cannot read {path}: {error.strerror}. Check the path.") from error
     if len(content) > limit:
         raise JudgeError(f"{path} is over the limit of {max_megabytes} MB. Split it.")
-    return content
+    return bytes(content)
 
 
 def read_text(path: Path, *, max_megabytes: int) -> str:

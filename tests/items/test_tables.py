@@ -2,6 +2,8 @@ import codecs
 import csv
 import io
 import json
+import tracemalloc
+from unittest.mock import Mock
 
 import openpyxl
 import pytest
@@ -11,7 +13,7 @@ from hypothesis import strategies as st
 from pytest_judge.errors import JudgeError
 from pytest_judge.items.pairs import grids, tables
 from pytest_judge.items.pairs.loading import load_pairs
-from pytest_judge.support.decoding import read_text
+from pytest_judge.support.decoding import read_bytes, read_text
 
 HEADER = ["reference", "text", "label"]
 ROWS = [
@@ -214,3 +216,21 @@ def test_damage_gives_pairs_or_a_message(load, form, where, removed, added):
     except JudgeError as error:
         outcome = f"pairs.{suffix}" in str(error)
     assert outcome
+
+
+def test_a_small_file_takes_little_memory_whatever_the_limit(tmp_path):
+    (tmp_path / "pairs.csv").write_text("reference,text\na,b")
+    tracemalloc.start()
+    try:
+        read_bytes(tmp_path / "pairs.csv", max_megabytes=200)
+        assert tracemalloc.get_traced_memory()[1] < 5_000_000
+    finally:
+        tracemalloc.stop()
+
+
+def test_json_that_exhausts_the_memory_is_refused(tmp_path, monkeypatch):
+    (tmp_path / "pairs.json").write_text("[{}]")
+    with monkeypatch.context() as patch:
+        patch.setattr(json.JSONDecoder, "raw_decode", Mock(side_effect=MemoryError))
+        with pytest.raises(JudgeError, match="does not fit in memory"):
+            tables.read_table(tmp_path / "pairs.json", ["reference", "text"])

@@ -144,6 +144,8 @@ def _json_values(path: Path, text: str) -> Iterator[tuple[int, object]]:
             ) from error
         except RecursionError:
             raise JudgeError(f"{path}, line {line}: nested too deeply. Flatten it.") from None
+        except MemoryError:
+            raise JudgeError(f"{path} does not fit in memory. Use a sample of it.") from None
         yield line, value
 
 
