@@ -79,6 +79,9 @@ class Certificate(Schema):
     def _has_its_models(self) -> Self:
         if missing := set(self.design.models) - self.models.keys():
             raise ValueError(f"the model {min(missing)!r} is not described")
+        for member in self.design.members:
+            if member.framing == "contrast" and self.models[member.model].entry.function:
+                raise ValueError(f"the function {member.model!r} cannot be asked as contrast")
         return self
 
     @property

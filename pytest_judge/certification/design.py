@@ -48,7 +48,7 @@ class Member(Schema):
 class Stage(Schema):
     """One member, or a panel: PASS takes `to_pass` votes, FAIL `to_fail`, and less is UNSURE."""
 
-    members: tuple[Member, ...]
+    members: tuple[Member, ...] = Field(min_length=1)
     to_pass: PositiveInt | None = 1  # None for a judge that is believed only when it says FAIL
     to_fail: PositiveInt | None = 1
 
@@ -152,6 +152,14 @@ def _count_votes(stage: Stage, results: Sequence[Result | None]) -> Decision:
         verdict = FAIL
     if len(results) > 1 or results[0] is None:
         return Decision(verdict, None, stage.name, f"the votes were {', '.join(votes)}")
-    was_cut = votes == [UNSURE] and results[0].verdict is not None
-    reason = "the reply was cut off" if was_cut else results[0].reason
-    return Decision(verdict, score(results[0]), stage.name, reason)
+    return Decision(verdict, score(results[0]), stage.name, _reason(results[0]))
+
+
+def _reason(result: Result) -> str:
+    if result.answer is None or result.framing == "scored":
+        return result.reason
+    if vote(result) == UNSURE:
+        return "the reply was cut off"
+    if result.answer in result.options:
+        return f"it picked {result.options[result.answer]!r:.200}"
+    return f"it replied {result.reply!r:.200}"

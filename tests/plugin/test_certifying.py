@@ -40,6 +40,7 @@ def test_a_perfect_judge_is_certified_on_references_that_calibration_never_saw(p
         decisions = checker.check_many(pairs)
         assert [each.verdict for each in decisions] == ["PASS", "FAIL", "UNSURE", "UNSURE"]
         assert [bool(each) for each in decisions] == [True, False, False, False]
+        assert decisions[1].reason == "it replied 'FAIL'"
     with pytest.raises(JudgeError, match="closed"):
         checker.check("A", "fine")
 
@@ -170,3 +171,15 @@ def test_a_moved_model_is_taken_and_another_is_refused(project, on_a_model):
     moved.write_bytes(moved.read_bytes()[:-1] + b"\x01")
     with pytest.raises(JudgeError, match="is not the one"):
         Checker.load(on_a_model, models={"tiny": moved})
+
+
+def test_a_design_that_cannot_be_run_is_refused_on_loading(project, load):
+    certify(project, "judges:knows", pairs=400)
+    file = project.report / "checker.json"
+    document = json.loads(file.read_text())
+    [stage] = document["design"]["stages"]
+    as_contrast = [stage["members"][0] | {"framing": "contrast"}]
+    for stage["members"], problem in [([], "at least 1 item"), (as_contrast, "cannot be asked")]:
+        file.write_text(json.dumps(document))
+        with pytest.raises(JudgeError, match=problem):
+            load()
