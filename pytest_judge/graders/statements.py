@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pytest_judge.graders.grammar import ADVERB, ANSWER, CLAUSE_END, MARK, RULES, Form, Rank
-from pytest_judge.graders.sentences import SENTENCE_END, wording
+from pytest_judge.graders.sentences import NEGATION, SENTENCE_END, wording
 
 
 class Statement(NamedTuple):
@@ -55,6 +55,7 @@ _REJECTS_AFTER = wording(
     r"""["'):]* (?:is|are|does|do|would|can) ?(?:not|n't)\b|"""
     r" ?(?:不|错|錯)"
 )
+_EQUATES = wording(r""" is (?:an? |the )?["']?$""")
 _REASON = wording(r"\b(?:because|since|as)\b")
 _RUN = wording(r"‹..›(?:(?:,|,? and|,? n?or) ‹..›)*")
 _RESERVATION = wording(r"\b(?:but|except|however|although|too|also|partially|partly)\b")
@@ -152,7 +153,9 @@ def _weigh(rank: Rank, found: re.Match[str]) -> Rank | None:
         return None
     if rank == Rank.IMPLIED:
         # "The one that is not a metal is (B) neon" answers a question that asks for the odd one.
-        excused = concludes or (found["form"] == Form.FULL and clause.endswith(" is "))
+        equated = _EQUATES.search(clause[-12:])
+        denied = found["form"] == Form.QUOTED and not equated and NEGATION.search(clause)
+        excused = (concludes and not denied) or (found["form"] == Form.FULL and equated)
         lead, trail = "" if excused else _PAUSE.split(clause)[-1], _PAUSE.split(after)[0]
         if _NEGATIVE.search(f"{lead} {trail}"):
             return None
