@@ -21,7 +21,7 @@ SAME_FACTS = "states the same facts as the reference"
 EVERY_ID = "mentions every order ID in the reference"
 
 # Batch composition moves the gap between two tokens' log-probabilities by up to about this much.
-NUMERIC_NOISE = 0.3
+NUMERIC_NOISE = 0.5
 
 
 @dataclass(frozen=True)

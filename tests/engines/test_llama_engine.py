@@ -118,7 +118,7 @@ def test_the_preamble_stays_computed_between_calls(model_file):
 def test_a_full_cache_costs_time_and_nothing_else(model_file, monkeypatch):
     monkeypatch.setattr(session, "CACHE_CELLS", 256)
     monkeypatch.setattr(Model, "ends_reply", lambda self, token: False)
-    monkeypatch.setattr("pytest_judge.engines.llama.generation.loops", lambda tokens: False)
+    monkeypatch.setattr("pytest_judge.engines.llama.generation.loops", lambda *tokens: False)
     requests = [*branching_requests(12, max_tokens=120), ask("longer than the cache", 700)]
     with open_engine(model_file, sequences=8) as engine:
         replies = dict(engine.stream(requests))
@@ -186,11 +186,12 @@ def test_a_rewritten_file_is_hashed_again(model_file):
 def write_reply(model, opened, text):
     """Drive a generation with logits that spell `text`."""
     answers = first_tokens(("PASS", "FAIL"), model)
-    generation = Generation(ask(""), [0], 1, 0, 100, answers, bytearray(opened))
+    generation = Generation(ask(""), [0], 1, 0, 1000, answers, bytearray(opened))
     for token in model.tokenise(text):
         logits = np.full(model.vocabulary_size, -50, np.float32)
         logits[[ord("f"), token]] = 0, 1
-        generation.advance(logits, model)
+        if not generation.finish:
+            generation.advance(logits, model)
     generation.finish = generation.finish or "length"
     return generation.reply()
 
@@ -218,3 +219,10 @@ def test_thinking_is_set_apart_and_the_odds_are_read_after_it(model_file, opened
 )
 def test_only_a_true_loop_is_stopped(tokens, expected):
     assert loops(tokens) is expected
+
+
+@pytest.mark.parametrize(("lines", "finish"), [(20, "stop"), (60, "loop")])
+def test_a_loop_that_counts_its_turns_is_stopped(model_file, lines, finish):
+    text = "".join(f"fact {number}: same\n" for number in range(lines))
+    with closing(Model(model_file)) as model:
+        assert write_reply(model, b"", f"{text}<|im_end|>").finish == finish

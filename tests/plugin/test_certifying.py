@@ -50,7 +50,7 @@ def test_a_score_gets_a_band_around_what_it_guesses_at(project, load):
     certificate = load().certificate
     [member] = certificate.design.stages[0].members
     assert member.framing == "scored"
-    assert member.band[0] + 0.3 <= member.band[1] < 0
+    assert member.band[0] + 0.5 <= member.band[1] < 0
     assert 0.05 < certificate.unsure_share < 0.35
     assert project.run("--judge-regrade=reports/latest/results.jsonl").ret == 0
 

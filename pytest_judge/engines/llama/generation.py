@@ -15,6 +15,8 @@ from pytest_judge.records import Finish, Reply, Request
 # A reply loops when it ends in the same run of tokens this many times, and for at least this long.
 LOOP_REPEATS = 4
 LOOP_TOKENS = 64
+# A loop that counts its turns differs only in digits. So does a list of IDs, which ends sooner.
+COUNTING_LOOP_TOKENS = 384
 LOOP_CHECK_EVERY = 8
 
 _OPEN, _CLOSE = OPEN.encode(), CLOSE.encode()
@@ -61,7 +63,7 @@ class Generation:
         self.text += model.piece(token)
         if self.generated >= self.limit:
             self.finish = "length"
-        elif self.generated % LOOP_CHECK_EVERY == 0 and loops(self.tokens[self.prompt_length :]):
+        elif self.generated % LOOP_CHECK_EVERY == 0 and self._loops(model):
             self.finish = "loop"
 
     def reply(self) -> Reply:
@@ -80,6 +82,11 @@ class Generation:
             seconds=self.seconds,
         )
 
+    def _loops(self, model: Model) -> bool:
+        written = self.tokens[self.prompt_length :]
+        wording = [token for token in written if not model.piece(token).strip().isdigit()]
+        return loops(written) or loops(wording, COUNTING_LOOP_TOKENS)
+
     def _is_thinking(self) -> bool:
         return self.text.lstrip().startswith(_OPEN) and _CLOSE not in self.text
 
@@ -88,9 +95,9 @@ class Generation:
         return bool(self.answer_tokens) and not answer.strip(b" \t\r\n*")
 
 
-def loops(tokens: list[int]) -> bool:
+def loops(tokens: list[int], least: int = LOOP_TOKENS) -> bool:
     for period in range(1, len(tokens) // LOOP_REPEATS + 1):
-        span = max(period * LOOP_REPEATS, LOOP_TOKENS)
+        span = max(period * LOOP_REPEATS, least)
         if (
             span <= len(tokens)
             and tokens[-1] == tokens[-1 - period]
