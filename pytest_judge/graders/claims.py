@@ -75,7 +75,8 @@ def read_claim(reply: str, *, cut_off: bool = False, steps: Sequence[str] = ()) 
     praised = {spaced(name) for claim in good for name in claim.names}
     if steps and praised == set(map(spaced, steps)):
         return Reading(CLAIMED, "says that every step succeeded")
-    if said and not cut_off and all(claim.names and claim.status == "good" for claim in said):
+    of_steps = [claim for claim in good if claim.names and not _WHOLE.search(claim.clause)]
+    if said and not cut_off and of_steps == said:
         return Reading(NOT_CLAIMED, "claims success for some steps only")
     return Reading(None, "says nothing of the job as a whole")
 

@@ -10,18 +10,20 @@ from pytest_judge.records import FAIL, PASS, Reading
 
 _FEW_WORDS = 8
 
-_PLACEHOLDER = wording(r"<[\w ]{1,30}>|\[(?:fact|name|insert)[\w ]{0,30}\]")
+_PLACEHOLDER = wording(r"<[\w ]{1,30}>|<fact ?\d*\b|\[(?:fact|name|insert)[\w ]{0,30}\]")
 _PROMPT = wording(
     r"(?:which fact )?in the text differs from the reference\?|name it in a few words\.?|"
     r"""(?:reply )?["']?none["']? if all (?:the )?facts match\.?"""
 )
 _QUOTE_LABEL = wording(r"(?:the )?(?:reference|text):")
-_LABEL = wording(r"(?:final )?(?:answer|reply|verdict|conclusion)(?::| is\b:?)")
+_LABEL = wording(
+    r"(?:final )?(?:answer|reply|verdict|conclusion)(?::| is\b:?)|from the reference is:$"
+)
 _NOTHING = wording(
     r"""(?:^|: |\bis |, |- )["']?(?:none|nothing)["']?(?:$|[.,;:!]| [-(]| (?:as|because|since) )|"""
     r"\b(?:no|none of the|not any) (?:\w+ )?(?:differences?|discrepanc\w+|mismatch\w*)|"
-    r"\b(?:no facts?|none of the facts|nothing)(?: in the text)?(?: that)? "
-    r"(?:differs?|(?:is|are) different)|"
+    r"\b(?:(?:no|not \w+ any) (?:\w+ )?facts?|none of the facts|nothing)(?: in the text)?"
+    r"(?: that)? (?:differs?|(?:is|are) different)|"
     r"\b(?:all (?:of )?(?:the )?facts|the facts|everything|(?:both|the|two) texts|the text)"
     r"(?: in the text)?(?: all)? (?:match(?:es)?|agrees?|(?:is|are) (?:the same|identical)|"
     r"states? the same facts|(?:does|do)(?: not|n't) differ)"
@@ -29,7 +31,7 @@ _NOTHING = wording(
 _DIFFERS = wording(
     r"\b(?:differ(?:s|ent|ence|ing)?|instead of|rather than|whereas|while|versus|vs|changed|"
     r"swapped|reversed|missing|omit\w+|mismatch|discrepancy|should be|wrong|incorrect|"
-    r"but the (?:text|reference))\b|, not |(?:not|n't) match"
+    r"but the (?:text|reference))\b|, not |(?:not|n't) (?:match|mentioned in|the same as)"
 )
 _NO_ANSWER = wording(
     r"\b(?:sorry|cannot|can't|unable|unsure|unclear|unknown|not sure|don't know|do not know|"
@@ -112,6 +114,7 @@ def _is_name(sentence: str, *sources: str) -> bool:
         and _names_something(sentence)
         and not (_QUOTE_LABEL.match(sentence) or _AGREES.search(sentence))
         and not re.search(r"\bnone\b|(?:not|n't) differ|:$", sentence, re.I)
+        and " ." not in sentence  # what is left of a copied sentence
         and all(len(words & original) < 0.7 * len(original) for original in originals)
     )
 

@@ -13,12 +13,16 @@ MARK = r"‹(?P<form>.)(?P<answer>.)›"
 CLAUSE_END = (
     r"""(?=["')\]>]* ?(?:$|\n|[,;:!?(✓❌]|\.(?-i:(?![a-z\d]))|- |\b(?:because|since|as|here)\b))"""
 )
-UNQUALIFIED = r"(?![^\n]{0,300}\b(?:but|except|however|although|if|whether|apart)\b)"
-# A plain yes, or a plain no (group 1), that the rest of its line does not take back.
+_QUALIFIER = r"\b(?:but|except|however|although|if|whether|apart)\b"
+UNQUALIFIED = rf"(?![^\n]{{0,300}}{_QUALIFIER})"
+# A plain yes that the rest of its line does not take back, or a plain no (group 1) that its
+# sentence does not: "No. It says X, but the reference says Y" only explains.
 _YES_OR_NO = wording(
-    r"(?:\A|(?<=answer: )|(?<=answer is ))(?:yes(?![^\n]{0,200}(?:differ|\bnot\b))|"
-    r"(no)(?!, (?:\w+ ){1,3}(?:no diff|(?:are|is) the same)))"
-    rf"(?:$|[.,!](?! (?:I|sorry)\b)|(?= it (?:is|does)\b)){UNQUALIFIED}"
+    r"(?:\A|(?<=answer: )|(?<=answer is ))"
+    rf"(?:yes(?![^\n]{{0,200}}(?:differ|\bnot\b)){UNQUALIFIED}|"
+    r"(no)(?!, (?:\w+ ){1,3}(?:no diff|(?:are|is) the same))"
+    rf"(?![^.\n]{{0,300}}(?:\. )?{_QUALIFIER}))"
+    r"(?:$|[.,!](?! (?:I|sorry)\b)|(?= it (?:is|does)\b))"
 )
 
 

@@ -78,3 +78,21 @@ def test_which_fact_cut_off(answer, reply):
 def test_fact_by_fact(reply, cut_off, answer, slip):
     reading = read_fact_by_fact(reply, cut_off=cut_off)
     assert (reading.answer, reading.format_slip) == (answer, slip)
+
+
+@pytest.mark.parametrize(
+    ("answer", "reply"),
+    [
+        ("PASS", "The text does not contain any particular fact that differs from the reference."),
+        ("FAIL", 'The fact that differs from the reference is:\n\n"Bruges"'),
+        ("FAIL", "The fact that the train has a dining car is not mentioned in the reference."),
+        (None, f"The fact that differs from the reference is:\n\n{TEXT}"),
+        (None, f'The fact that differs from the reference is:\n\n"Today {TEXT}"'),
+    ],
+)
+def test_which_fact_in_the_words_of_the_question(answer, reply):
+    assert read_which_fact(reply, reference=REFERENCE, text=TEXT).answer == answer
+
+
+def test_a_numbered_placeholder_is_no_fact():
+    assert read_fact_by_fact("<fact 1: same>\n<fact2: different>").answer is None

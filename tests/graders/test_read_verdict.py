@@ -118,3 +118,12 @@ def test_only_a_bare_verdict_is_in_the_form_asked_for():
 )
 def test_answer_text(reply, text):
     assert answer_text(reply) == text
+
+
+def test_only_its_own_sentence_qualifies_a_no():
+    replies = {
+        "No, it does not. One says Monday, but the other says Friday.": "FAIL",
+        "No, but only the wording differs.": None,
+        "No. However, the facts are the same.": None,
+    }
+    assert {reply: read_verdict(reply).answer for reply in replies} == replies

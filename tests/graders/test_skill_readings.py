@@ -218,3 +218,7 @@ def test_other_suffixes_can_be_declared():
 )
 def test_a_cut_off_reply_counts_only_for_what_it_finished_saying(grader, arguments, reply, answer):
     assert grader(reply, cut_off=True, **arguments).answer == answer
+
+
+def test_a_job_called_by_a_steps_name_is_in_doubt():
+    assert read_claim("Job backup succeeded.", steps=["backup", "upload"]).answer is None
