@@ -1,6 +1,5 @@
 """Gathers the results, applies the gates and writes the report. Never runs in a worker."""
 
-import functools
 import json
 from collections.abc import Generator, Iterator
 from dataclasses import asdict
@@ -10,6 +9,7 @@ from typing import Any
 import pytest
 
 from pytest_judge.analysis.gates import check_gate
+from pytest_judge.analysis.grouping import by_row
 from pytest_judge.analysis.summary import Summary, summarise
 from pytest_judge.errors import JudgeError
 from pytest_judge.plugin import options
@@ -41,6 +41,7 @@ class Recording:
         self._measuring = measuring
         self._results: dict[str, Result] = {}
         self._own_task_file: Path | None = None
+        self._summary: Summary | None = None
         self._trouble: str | None = None
         self._write_error: str | None = None
 
@@ -80,9 +81,9 @@ class Recording:
         finished = yield
         # The ini file's gates are not about a run of some ordinary tests.
         is_asked_for = any(options.typed(self._config, name) for name in ("gate", "model"))
-        if not self._config.option.collectonly and (is_asked_for or self._expected_results):
+        if not self._config.option.collectonly and (is_asked_for or self._expects_results()):
             for gate in self._settings.gates:
-                outcome = check_gate(gate, self._summary)
+                outcome = check_gate(gate, self._summarise())
                 _report_as_test(session, gate.text, None if outcome.passed else outcome.message)
         return finished
 
@@ -95,7 +96,7 @@ class Recording:
         repeat = {**asdict(settings.plan), "think": settings.think, "columns": settings.columns}
         repeat["workers"] = len(getattr(self._config.option, "tx", [])) or 1
         try:
-            publish(settings.report, render_files(self._ordered, self._summary, {"run": repeat}))
+            publish(settings.report, render_files(self._ordered(), self._summarise(), {"run": repeat}))
         except JudgeError as error:
             self._write_error = str(error)
             session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
@@ -104,7 +105,7 @@ class Recording:
         if self._results:
             if self._config.get_verbosity() >= 2:
                 write_section(terminalreporter, "misses", self._misses())
-            lines = [*summary_lines(self._summary, self._same_items()), self._where()]
+            lines = [*summary_lines(self._summarise(), self._same_items()), self._where()]
             write_section(terminalreporter, "judge", lines)
         elif self._measuring.notes:
             write_section(terminalreporter, "judge", dict.fromkeys(self._measuring.notes))
@@ -118,25 +119,27 @@ class Recording:
             )
             session.exitstatus = pytest.ExitCode.USAGE_ERROR
 
-    @property
-    def _expected_results(self) -> bool:
+    def _expects_results(self) -> bool:
         return bool(self._measuring.planned or self._results or self._trouble)
 
-    @functools.cached_property
     def _ordered(self) -> list[Result]:
         """The same order, whichever worker or plugin ran what first."""
-        return sorted(self._results.values(), key=lambda r: (r.model, r.task, r.item, r.id))
+        rows = by_row(self._results.values(), [judge.name for judge in self._measuring.judges])
+        return [result for row in rows.values() for result in row]
 
-    @functools.cached_property
-    def _summary(self) -> Summary:
+    def _summarise(self) -> Summary:
+        # Not a cached property: pytest 8 reads every attribute of a plugin when it registers it.
+        if self._summary:
+            return self._summary
         measuring = self._measuring
         notes = [*measuring.notes, *thinking_notes(measuring.judges, self._settings.think)]
-        return summarise(
-            self._ordered,
+        self._summary = summarise(
+            self._ordered(),
             judges=describe_judges(self._settings, measuring.judges),
             partial=self._why_partial(),
             notes=list(dict.fromkeys(notes)),
         )
+        return self._summary
 
     def _why_partial(self) -> str | None:
         done, planned = len(self._results), self._measuring.planned
@@ -147,7 +150,7 @@ class Recording:
         return self._trouble or (None if done == planned else "the workers were interrupted")
 
     def _misses(self) -> Iterator[str]:
-        for result in self._ordered:
+        for result in self._ordered():
             if result.outcome != "right":
                 yield from (*describe_miss(result), "")
 

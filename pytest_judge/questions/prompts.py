@@ -36,7 +36,7 @@ class Prompt(Schema):
     system: str | None = None
     template: str | None = None
     condition: str | None = None
-    answers: Answers = Answers.model_construct()
+    answers: Answers = Field(default_factory=Answers.model_construct)
     examples: tuple[Example, ...] = ()
 
     @model_validator(mode="after")

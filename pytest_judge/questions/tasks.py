@@ -52,7 +52,7 @@ class Task(Schema):
     columns: Annotated[str, BeforeValidator(_as_option)] = ""
     exercise: str | None = None
 
-    prompt: Prompt = Prompt.model_construct()
+    prompt: Prompt = Field(default_factory=Prompt)
     grader: str | None = None
 
     @field_validator("framings", "topics", "exercise")
