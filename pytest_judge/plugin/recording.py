@@ -96,7 +96,9 @@ class Recording:
         repeat = {**asdict(settings.plan), "think": settings.think, "columns": settings.columns}
         repeat["workers"] = len(getattr(self._config.option, "tx", [])) or 1
         try:
-            publish(settings.report, render_files(self._ordered(), self._summarise(), {"run": repeat}))
+            publish(
+                settings.report, render_files(self._ordered(), self._summarise(), {"run": repeat})
+            )
         except JudgeError as error:
             self._write_error = str(error)
             session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
