@@ -54,9 +54,9 @@ def read_which_fact(
     if is_bare(reply, "NONE"):
         return Reading(PASS, "says NONE")
     said = _own_words(prose(answer_text(reply)), reference, text)
-    if (verdict := said.strip(".").upper()) in (PASS, FAIL):
-        return Reading(verdict, "gives a verdict in place of a fact", format_slip=True)
     *earlier, answer = _LABEL.split(said)
+    if (verdict := answer.strip(". \n").upper()) in (PASS, FAIL):
+        return Reading(verdict, "gives a verdict in place of a fact", format_slip=True)
     sentences = [each.strip() for each in SENTENCE_END.split(answer.strip())]
     if cut_off and not said.endswith((".", "NONE")):
         sentences.pop()

@@ -83,6 +83,7 @@ def test_fact_by_fact(reply, cut_off, answer, slip):
 @pytest.mark.parametrize(
     ("answer", "reply"),
     [
+        ("PASS", "Reply: PASS"),
         ("PASS", "The text does not contain any particular fact that differs from the reference."),
         ("FAIL", 'The fact that differs from the reference is:\n\n"Bruges"'),
         ("FAIL", "The fact that the train has a dining car is not mentioned in the reference."),
