@@ -25,8 +25,6 @@ from pytest_judge.questions.tasks import Task, builtin_task_files, load_task
 from pytest_judge.records import Question, Reply
 
 WORKLOADS = ("framing", "all", "long", "check")
-SLOTS = (1, 4, 16)
-SLOT_TRIAL = 16  # requests on which the server's best number of slots is found
 _LONG = Prompt(
     template="Reference: {reference}\n\nText: {text}\n\nExplain step by step, in detail, how each "
     "fact of the text compares with the reference. Then reply PASS or FAIL."
@@ -39,9 +37,10 @@ def main() -> None:
     parser.add_argument("--work", nargs="+", choices=WORKLOADS, default=WORKLOADS)
     parser.add_argument("--items", type=int, help="items a task (default: each task's own)")
     parser.add_argument("--seed", type=int, default=101)
+    parser.add_argument("--slots", type=int, nargs="+", default=[4, 16], help="of llama-server")
     options = parser.parse_args()
     if not shutil.which("llama-server"):
-        parser.error("llama-server is not on PATH: install conda-forge's llama.cpp")
+        parser.error("llama-server is not on PATH: build it for this CPU")
 
     entry = find_model(options.model, load_catalog(Path.cwd()), Path.cwd())
     job = Job(entry, fetch_gguf(entry), ())
@@ -50,7 +49,8 @@ def main() -> None:
     for work in options.work:
         member = _scored(entry.name) if work == "check" else None
         questions = list({q.request: q for q in _questions(work, plan, member)}.values())
-        _race(work, replace(job, requests=[q.request for q in questions], member=member), questions)
+        work_job = replace(job, requests=[q.request for q in questions], member=member)
+        _race(work, work_job, questions, [1] if member else options.slots)
 
 
 def _scored(model: str) -> Member:
@@ -70,13 +70,11 @@ def _questions(work: str, plan: Plan, member: Member | None) -> list[Question]:
     return [question for question in questions if not question.request.alone]
 
 
-def _race(work: str, job: Job, questions: Sequence[Question]) -> None:
-    trial = replace(job, requests=job.requests[:SLOT_TRIAL])
-    slots = 1 if job.member else min(SLOTS, key=lambda n: _apart(llama_server, trial, n).seconds)
+def _race(work: str, job: Job, questions: Sequence[Question], slots: Sequence[int]) -> None:
     laps = {
         "pytest-judge": _apart(ours, job),
         "create_chat_completion": _apart(chat_loop, job),
-        f"llama-server -np {slots}": _apart(llama_server, job, slots),
+        **{f"llama-server -np {count}": _apart(llama_server, job, count) for count in slots},
     }
     mine = laps["pytest-judge"]
     timed = questions[-len(job.timed) :]

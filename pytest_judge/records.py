@@ -197,6 +197,11 @@ class Result:
         return "pass" if self.answer == (self.pass_letter or PASS) else "fail"
 
     @property
+    def needed_more_tokens(self) -> bool:
+        """Cut off by the limit. A reply that loops would not end with any limit."""
+        return self.outcome == "cut_off" and self.finish == "length"
+
+    @property
     def gives_verdict(self) -> bool:
         return self.pass_letter is not None or (self.label is not None and not self.options)
 

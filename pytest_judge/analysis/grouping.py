@@ -100,10 +100,10 @@ def _collapse(runs: Sequence[Result]) -> ItemScore:
     if not first.gives_verdict:
         prompts = distinct_replies(runs)
         right = count_right(prompts)
-        cut_off = sum(result.outcome == "cut_off" for result in prompts)
+        cut_off = sum(result.needed_more_tokens for result in prompts)
         return ItemScore(None, group, None, right / len(prompts), (right + cut_off) / len(prompts))
     verdict = _majority([run.verdict for run in runs])
-    best = _majority([run.label if run.outcome == "cut_off" else run.verdict for run in runs])
+    best = _majority([run.label if run.needed_more_tokens else run.verdict for run in runs])
     return ItemScore(first.label, group, verdict, verdict == first.label, best == first.label)
 
 

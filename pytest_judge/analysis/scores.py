@@ -90,7 +90,7 @@ def score_row(results: Sequence[Result], target: float) -> Row:
     """Score the results of one model, task, framing and source."""
     row = _count(results)
     if row.kind == "exercise":
-        return replace(row, cut_offs_matter=row.cut_off > 0)
+        return replace(row, cut_offs_matter=any(each.needed_more_tokens for each in results))
     if row.kind == "pick":
         return _score_picks(row, distinct_prompts(results))
     items = item_scores(results).values()
@@ -187,7 +187,7 @@ def _score_picks(row: Row, prompts: Sequence[Result]) -> Row:
     if not row.cut_off:
         return row
     uncut = [
-        replace(each, answer=each.expected, outcome="right") if each.outcome == "cut_off" else each
+        replace(each, answer=each.expected, outcome="right") if each.needed_more_tokens else each
         for each in prompts
     ]
     best = replace(row, chance_p=_pick_test(uncut))

@@ -303,3 +303,11 @@ def test_the_summary_is_json_and_ignores_the_order_of_results():
         json.dumps(asdict(summary_of(each)), allow_nan=False) for each in (results, shuffled)
     )
     assert first == second
+
+
+def test_a_loop_is_not_blamed_on_the_token_limit():
+    def matters(finish):
+        results = [make_result(item=n, answer=None, finish=finish) for n in range(30)]
+        return summarise(results, judges={}, partial=None).rows[0].cut_offs_matter
+
+    assert (matters("length"), matters("loop")) == (True, False)

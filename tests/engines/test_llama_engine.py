@@ -116,7 +116,7 @@ def test_the_preamble_stays_computed_between_calls(model_file):
 
 @pytest.mark.parametrize("model_file", ["attention", "hybrid"], indirect=True)
 def test_a_full_cache_costs_time_and_nothing_else(model_file, monkeypatch):
-    monkeypatch.setattr(session, "CACHE_CELLS", 256)
+    monkeypatch.setattr(session, "CACHE_BYTES", 0)
     monkeypatch.setattr(Model, "ends_reply", lambda self, token: False)
     monkeypatch.setattr("pytest_judge.engines.llama.generation.loops", lambda *tokens: False)
     requests = [*branching_requests(12, max_tokens=120), ask("longer than the cache", 700)]

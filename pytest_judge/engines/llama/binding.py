@@ -83,7 +83,7 @@ class Model:
         width = self.metadata("{arch}.attention.key_length")
         head_size = int(width) if width else llama.llama_model_n_embd(self.handle) // heads
         cached_heads = llama.llama_model_n_head_kv(self.handle) or heads
-        return int(4 * llama.llama_model_n_layer(self.handle) * cached_heads * head_size)
+        return max(int(4 * llama.llama_model_n_layer(self.handle) * cached_heads * head_size), 1)
 
     def special_tokens(self) -> list[str]:
         special = (

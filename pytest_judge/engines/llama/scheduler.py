@@ -2,6 +2,7 @@
 
 import heapq
 import time
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -51,6 +52,7 @@ class _Walk:
         self.held: list[Prefix] = list(cache.preambles.values())
         self.ready: list[tuple[int, Node, Prefix | None]] = []
         self.order: dict[Node, int] = {}
+        self.lengths: deque[int] = deque(maxlen=cache.shape.parallel)  # of the latest replies
 
         by_preamble: dict[Prefix | None, list[Generation]] = {}
         for each in generations:
@@ -95,14 +97,22 @@ class _Walk:
         shared: dict[object, int] = {}
         for cells in [*(live.shared for live in self.live), *(each.cells for each in self.held)]:
             shared |= cells
-        own = sum(_expected_end(live.node) - live.start for live in self.live)
-        needed = _expected_end(node) - _inherited(prefix)[1]
+        own = sum(self._expected_end(live.node) - live.start for live in self.live)
+        needed = self._expected_end(node) - _inherited(prefix)[1]
         # A branch holds its sequence until its leaves start, so it must leave some ids for them.
         spare_ids = self.cache.shape.sequences // 4 if node.children else 0
         return (
             len(self.cache.free) > spare_ids
             and sum(shared.values()) + own + needed <= self.cache.shape.cells
         )
+
+    def _expected_end(self, node: Node) -> int:
+        if node.children:
+            return node.end
+        own = node.members[0]
+        guess = THINKING_REPLY if own.request.think else SHORT_REPLY
+        lately = sum(self.lengths) // max(len(self.lengths), 1)
+        return own.prompt_length + min(own.limit, max(guess, lately, 2 * own.generated))
 
     def _decode(self) -> Iterator[Generation]:
         batch = self._fill_batch()
@@ -123,6 +133,7 @@ class _Walk:
                 generation.advance(row, self.cache.model)
                 if generation.finish:
                     self._stop(live)
+                    self.lengths.append(generation.generated)
                     finished.append(generation)
             elif not live.pending:
                 self._hold(live)
@@ -176,14 +187,6 @@ class _Walk:
 def _target(node: Node) -> int:
     """How many tokens must be in the cache. A leaf's grow with its reply."""
     return node.end if node.children else len(node.tokens)
-
-
-def _expected_end(node: Node) -> int:
-    if node.children:
-        return node.end
-    generation = node.members[0]
-    guess = THINKING_REPLY if generation.request.think else SHORT_REPLY
-    return generation.prompt_length + min(generation.limit, max(guess, 2 * generation.generated))
 
 
 def _inherited(prefix: Prefix | None) -> tuple[dict[object, int], int]:

@@ -1,6 +1,8 @@
 """A loaded model: turns rendered prompts into tokens, sizes the cache and runs them."""
 
 import functools
+import heapq
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -18,9 +20,11 @@ from pytest_judge.errors import PromptTooLongError
 from pytest_judge.models.catalog import ModelEntry
 from pytest_judge.records import Message, Request
 
-# The cache starts within both limits, and grows only for a sequence that needs more by itself.
-CACHE_CELLS = 8192
+# The cache fits a full batch of prompts with replies this long, within the limit of bytes. It
+# grows past that only for a sequence that needs more by itself.
+LIKELY_REPLY = 512
 CACHE_BYTES = 900_000_000
+CELL_STEP = 8192
 # No real text has more characters a token, and tokenising a huge one would take long.
 CHARACTERS_A_TOKEN = 32
 
@@ -45,11 +49,11 @@ class Session:
 
     def stream(self, requests: Sequence[Request]) -> Replies:
         generations = [self.prepare(request) for request in requests]
-        longest = max(each.prompt_length for each in generations)
+        shape = self._shape(generations)
         if self._cache is None:
-            self._cache = Cache(self._model, self._shape(longest))
-        elif self._cache.shape.cells <= longest:
-            self._cache.grow(self._shape(longest).cells)
+            self._cache = Cache(self._model, shape)
+        elif self._cache.shape.cells < shape.cells:
+            self._cache.grow(shape.cells)
         for generation in generate(self._cache, generations):
             yield generation.request, generation.reply()
 
@@ -83,13 +87,21 @@ class Session:
     def _tokenise_preamble(self, earlier: tuple[Message, ...], think: bool) -> list[int]:
         return self._tokenise(self._template.preamble(earlier, think=think))
 
-    def _shape(self, longest: int) -> Shape:
+    def _shape(self, generations: Sequence[Generation]) -> Shape:
         stateful = self._model.has_state
         # llama.cpp can mix up the replies of recurrent sequences that share a batch.
         parallel = self._entry.sequences or (1 if stateful else PARALLEL)
-        cells = min(CACHE_CELLS, CACHE_BYTES // self._model.bytes_per_cell)
+        own = (
+            g.prompt_length - g.preamble_length + min(g.limit, LIKELY_REPLY) for g in generations
+        )
+        longest = max(each.prompt_length for each in generations)
+        # In steps, since growing loses the prefixes that were kept.
+        wanted = CELL_STEP * math.ceil(
+            (2 * longest + sum(heapq.nlargest(parallel, own))) / CELL_STEP
+        )
+        affordable = CACHE_BYTES // self._model.bytes_per_cell
         return Shape(
-            cells=max(cells, longest + BATCH),
+            cells=max(min(wanted, affordable), longest + BATCH),
             # Each recurrent sequence holds megabytes of state, and llama.cpp allows 256 at most.
             sequences=min(parallel + (15 if stateful else 96), 256, BATCH),
             parallel=parallel,

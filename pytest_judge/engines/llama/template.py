@@ -1,6 +1,7 @@
 """A model's own chat template, rendered so that the same chat gives the same prompt every day."""
 
 import json
+import os
 import re
 from collections.abc import Iterable, Sequence
 from datetime import date
@@ -72,9 +73,12 @@ class ChatTemplate:
             ) from error
 
     def preamble(self, earlier: Sequence[Message], *, think: bool) -> str:
-        """The part of a prompt that comes before the text of the question after `earlier`."""
+        """How a prompt starts whatever is asked after `earlier`, to judge by its examples."""
+        asked = [content for role, content in earlier if role == "user"]
+        opening = os.path.commonprefix(asked).rstrip() if len(asked) > 2 else ""  # noqa: RUF071
         mark = "\ufdd1"
-        return self.render([*earlier, Message("user", mark)], think=think).rpartition(mark)[0]
+        rendered = self.render([*earlier, Message("user", opening + mark)], think=think)
+        return rendered.rpartition(mark)[0]
 
     @property
     def thinking(self) -> Thinking:
