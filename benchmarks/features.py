@@ -1,5 +1,6 @@
 """Times each feature through the command line, at its usual size and at ten times that."""
 
+import argparse
 import json
 import os
 import subprocess
@@ -18,18 +19,15 @@ _VOTERS = "import zlib\n" + "".join(
 _OTHER_PLUGINS = ["-p", "no:randomly", "-p", "no:cov", "-p", "no:timeout", "-p", "no:anyio"]
 
 
-def run(folder: Path, *arguments: object, repeat: int = 1) -> tuple[float, int]:
-    """The least seconds, and the peak megabytes, of a whole pytest process."""
+def run(folder: Path, *arguments: object) -> tuple[float, int]:
+    """The seconds and the peak megabytes of a whole pytest process."""
     command = [sys.executable, "-m", "pytest", "-q", *_OTHER_PLUGINS, *map(str, arguments)]
-    laps = []
-    for _ in range(repeat):
-        began = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(f"this failed: {' '.join(command)}")
-        laps.append((time.perf_counter() - began, usage.ru_maxrss // 1024))
-    return min(laps)
+    began = time.perf_counter()
+    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"this failed: {' '.join(command)}")
+    return time.perf_counter() - began, usage.ru_maxrss // 1024
 
 
 def write_pairs(path: Path, count: int, *, labelled: bool) -> Path:
@@ -63,26 +61,33 @@ def features(folder: Path, size: int) -> dict[str, list[object]]:
     }
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        (folder / "voters.py").write_text(_VOTERS)
-        (folder / "test_one.py").write_text(_BARE.format(1))
-        without = run(folder, "test_one.py", "-p", "no:judge", repeat=15)[0]
-        idle = run(folder, "test_one.py", repeat=15)[0]
-        print(f"A run that does not use it: {idle:.3f} s, and {without:.3f} s with -p no:judge")
-        stored = run(folder, "--judge-model=smollm2-135m", repeat=4)[0]
-        print(f"The default tasks, answered from the store: {stored:.2f} s\n")
+def start_up(folder: Path) -> None:
+    (folder / "test_one.py").write_text(_BARE.format(1))
+    laps = [
+        (run(folder, "test_one.py")[0], run(folder, "test_one.py", "-p", "no:judge")[0])
+        for _ in range(15)
+    ]
+    idle, without = map(min, zip(*laps, strict=True))
+    print(f"A run that does not use it: {idle:.3f} s, and {without:.3f} s with -p no:judge")
+    stored = min(run(folder, "--judge-model=smollm2-135m")[0] for _ in range(4))
+    print(f"The default tasks, answered from the store: {stored:.2f} s")
 
-        cells: dict[str, list[str]] = {}
-        for size in (1000, 10_000):
-            for name, arguments in features(folder, size).items():
-                seconds, megabytes = run(folder, *arguments)
-                cells.setdefault(name, []).append(f"{seconds:.1f} s, {megabytes} MB")
+
+def sizes(folder: Path) -> None:
+    (folder / "voters.py").write_text(_VOTERS)
+    cells: dict[str, list[str]] = {}
+    for size in (1000, 10_000):
+        for name, arguments in features(folder, size).items():
+            seconds, megabytes = run(folder, *arguments)
+            cells.setdefault(name, []).append(f"{seconds:.1f} s, {megabytes} MB")
     print("| | 1,000 | 10,000 |\n|---|---|---|")
     for name, row in cells.items():
         print(f"| {name} | {' | '.join(row)} |")
 
 
 if __name__ == "__main__":
-    main()
+    parts = {"start-up": start_up, "sizes": sizes}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=parts)
+    with tempfile.TemporaryDirectory() as scratch:
+        parts[parser.parse_args().part](Path(scratch))

@@ -1,0 +1,46 @@
+"""What format 1 wrote must open in every later release. `make regrade` covers results.jsonl."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from pytest_judge.certification.certificate import read_certificate
+from pytest_judge.errors import JudgeError
+from pytest_judge.records import Reply
+from pytest_judge.running.store import Store
+
+STORE = """
+CREATE TABLE replies (key TEXT PRIMARY KEY, reply TEXT NOT NULL);
+INSERT INTO replies VALUES ('damaged', '{"text": '), ('whole', '{"text": "PASS", "finish": "loop",
+  "thinking": "Hm.", "probabilities": {"PASS": 0.75}, "margin": 1.5, "prompt_tokens": 9,
+  "computed_tokens": 4, "generated_tokens": 3, "thinking_tokens": 2, "seconds": 0.25}');
+PRAGMA user_version = %d;
+"""
+
+
+def store_of_format(folder, number):
+    with closing(sqlite3.connect(folder / "replies.sqlite")) as database:
+        database.executescript(STORE % number)
+    return closing(Store(folder / "replies.sqlite"))
+
+
+def test_a_store_opens_whole_and_a_damaged_reply_counts_as_missing(tmp_path):
+    with store_of_format(tmp_path, 1) as store:
+        assert store.get("whole") == Reply(
+            "PASS", "loop", "Hm.", {"PASS": 0.75}, 1.5, 9, 4, 3, 2, 0.25
+        )
+        assert store.get("damaged") is None
+
+
+def test_a_newer_store_is_left_alone(tmp_path):
+    with store_of_format(tmp_path, 2) as store, pytest.raises(JudgeError, match="newer"):
+        store.get("whole")
+
+
+def test_the_published_checker_opens():
+    certificate = read_certificate(Path(__file__).parents[2] / "reports/checker.json")
+    assert certificate.design.models == ["literal", "smollm3-3b"]
+    assert certificate.wrong_texts.error_bound <= 0.1
+    assert len(certificate.design.members[1].prompt.examples) == 10
