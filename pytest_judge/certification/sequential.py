@@ -58,7 +58,7 @@ def run_trial(
         if asked >= budget or not all(left.values()):
             return Trial("out of budget" if asked >= budget else "out of data", tallies)
         if progress.is_due:
-            more = [more_needed(tallies[label], tolerance) or budget for label in unproven]
+            more = [min(more_needed(tallies[k], tolerance) or budget, left[k]) for k in unproven]
             progress.update(f"testing: {asked} items", asked, min(sum(more), budget - asked))
 
         # A direction that is proven costs no more questions.
