@@ -1,14 +1,17 @@
 """The prefix tree and the batches must change nothing but the time."""
 
+import math
 import random
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import tiny_models
 
-from pytest_judge.engines.llama import session
+from pytest_judge.engines.llama import scheduler, session
 from pytest_judge.engines.llama.binding import Context, Model, Shape, Span
+from pytest_judge.engines.llama.drafts import choose_drafts
 from pytest_judge.engines.llama.engine import LlamaEngine
 from pytest_judge.engines.llama.generation import Generation, first_tokens, loops
 from pytest_judge.errors import JudgeError, PromptTooLongError
@@ -59,7 +62,7 @@ def solo(engine, path, requests):
             generation, done = engine.load().prepare(request), 0
             cache.clear()
             while not generation.finish:
-                [logits] = cache.decode([Span(0, done, generation.tokens[done:], True)])
+                [[logits]] = cache.decode([Span(0, done, generation.tokens[done:], 1)])
                 done = len(generation.tokens)
                 generation.advance(logits, model)
             replies[request] = generation.reply()
@@ -115,6 +118,22 @@ def test_the_preamble_stays_computed_between_calls(model_file):
 
 
 @pytest.mark.parametrize("model_file", ["attention", "hybrid"], indirect=True)
+def test_a_long_reference_is_computed_once_for_texts_asked_in_turn(model_file):
+    requests = [
+        replace(ask(f"{reference}|{text}"), reference=reference)
+        for reference in (f"{number} orders left Porto. " * 9 for number in range(7))
+        for text in ("one", "2" * 40)
+    ]
+    with open_engine(model_file) as engine:
+        replies = dict(pair for request in requests for pair in engine.stream([request]))
+        assert_same_replies(replies, solo(engine, model_file, requests))
+    ending = len("\nassistant") + 2
+    computed = [replies[request].computed_tokens - ending for request in requests]
+    assert computed[1::2] == [len(". |") + 40] * 7
+    assert computed[2::2] == [len(requests[0].messages[-1].content)] * 6, "the preamble was lost"
+
+
+@pytest.mark.parametrize("model_file", ["attention", "hybrid"], indirect=True)
 def test_a_full_cache_costs_time_and_nothing_else(model_file, monkeypatch):
     monkeypatch.setattr(session, "CACHE_BYTES", 0)
     monkeypatch.setattr(Model, "ends_reply", lambda self, token: False)
@@ -127,6 +146,46 @@ def test_a_full_cache_costs_time_and_nothing_else(model_file, monkeypatch):
         request.max_tokens for request in requests
     ]
     assert sum(replies[request].text == alone[request].text for request in requests) >= 6
+
+
+@pytest.mark.parametrize("model_file", ["attention", "sliding-window"], indirect=True)
+@pytest.mark.parametrize("wrong_from", [0, 2, 4])
+def test_drafts_save_batches_and_change_no_reply(model_file, monkeypatch, wrong_from):
+    requests = branching_requests(18, max_tokens=7)
+    with open_engine(model_file) as engine:
+        alone = solo(engine, model_file, requests)
+        batches = []
+
+        def draft(sequences, _most_tokens):
+            batches.append(sequences)
+            return [[*true_continuation(engine, tokens, wrong_from), 7, 7] for tokens in sequences]
+
+        monkeypatch.setattr(scheduler, "choose_drafts", draft)
+        assert_same_replies(dict(engine.stream(requests)), alone)
+    assert len(batches) == math.ceil(6 / (wrong_from + 1))
+
+
+def true_continuation(engine, tokens, count):
+    tokens = list(tokens)
+    with closing(Context(engine.load()._model, Shape(512, 1, 1, 512, 1))) as cache:
+        for _ in range(count):
+            cache.clear()
+            [[logits]] = cache.decode([Span(0, 0, tokens, 1)])
+            tokens.append(int(logits.argmax()))
+    return tokens[len(tokens) - count :]
+
+
+def test_a_draft_goes_on_with_what_is_being_copied():
+    quoting = [*range(100), 999, *range(40, 60)]
+    looping = [5, *[1, 2, 3] * 20]
+    assert choose_drafts([quoting, looping], 8) == [[60, 61, 62], [1, 2, 3]]
+    assert choose_drafts([looping], 128) == [[1, 2, 3] * 5]
+
+
+def test_nothing_is_drafted_where_it_would_not_pay():
+    assert choose_drafts([list(range(100))], 128) == [[]]
+    assert choose_drafts([[1, 2, 3, 4, 1, 2]] * 32, 128) == [[]] * 32
+    assert choose_drafts([[1] * 99], 0) == [[]]
 
 
 def test_a_tree_deeper_than_the_sequence_ids_is_answered(tmp_path):

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 
 from pytest_judge.errors import JudgeError
 
+Logits = NDArray[np.float32]
+
 _ERROR_LEVEL = 4
 _NO_ROOM = 1
 
@@ -140,7 +142,7 @@ class Span(NamedTuple):
     sequence: int
     position: int
     tokens: Sequence[int]
-    wants_logits: bool
+    outputs: int  # how many of its last tokens need logits
 
 
 def _free_context(handle: llama.llama_context_p, batch: llama.llama_batch, _model: Model) -> None:
@@ -150,7 +152,7 @@ def _free_context(handle: llama.llama_context_p, batch: llama.llama_batch, _mode
 
 
 class Context:
-    """The cache. Sequences are only forked or dropped whole, which every architecture allows."""
+    """The cache. Every architecture lets a sequence be forked or dropped whole."""
 
     def __init__(self, model: Model, shape: Shape) -> None:
         params = llama.llama_context_default_params()
@@ -181,25 +183,29 @@ class Context:
     def drop(self, sequence: int) -> None:
         llama.llama_memory_seq_rm(self._memory, sequence, -1, -1)
 
+    def shorten(self, sequence: int, length: int) -> None:
+        """Only for a model without recurrent state, which cannot be wound back."""
+        llama.llama_memory_seq_rm(self._memory, sequence, length, -1)
+
     def clear(self) -> None:
         if self.close.alive:
             llama.llama_memory_clear(self._memory, False)
 
-    def decode(self, spans: Sequence[Span]) -> list[NDArray[np.float32] | None] | None:
+    def decode(self, spans: Sequence[Span]) -> list[list[Logits]] | None:
         """Each span's logits, as views that last until the next call. None if the cache is full."""
         batch = self._batch
         index = 0
         rows = []
         for span in spans:
+            end = index + len(span.tokens)
+            rows.append(range(end - span.outputs, end))
             for position, token in enumerate(span.tokens, span.position):
                 batch.token[index] = token
                 batch.pos[index] = position
                 batch.n_seq_id[index] = 1
                 batch.seq_id[index][0] = span.sequence
-                batch.logits[index] = False
+                batch.logits[index] = index in rows[-1]
                 index += 1
-            batch.logits[index - 1] = span.wants_logits
-            rows.append(index - 1 if span.wants_logits else None)
         batch.n_tokens = index
 
         _log.clear()
@@ -208,8 +214,8 @@ class Context:
             return None
         if status:
             raise JudgeError(f"llama.cpp failed to decode (status {status}): {_complaint()}.")
-        return [None if row is None else self._logits(row) for row in rows]
+        return [[self._logits(row) for row in own] for own in rows]
 
-    def _logits(self, row: int) -> NDArray[np.float32]:
+    def _logits(self, row: int) -> Logits:
         pointer = llama.llama_get_logits_ith(self._handle, row)
         return np.frombuffer(ctypes.cast(pointer, ctypes.POINTER(self._row)).contents, np.float32)

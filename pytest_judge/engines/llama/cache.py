@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from pytest_judge.engines.llama.binding import Context, Model, Shape
 
-KEPT_PREAMBLES = 4
+KEPT_PREFIXES = 4
 
 
 @dataclass(eq=False)
@@ -18,19 +18,19 @@ class Prefix:
 
 
 class Cache:
-    """Hands out sequence ids, and keeps the latest preambles computed between calls."""
+    """Hands out sequence ids, and keeps the latest shared prefixes computed between calls."""
 
     def __init__(self, model: Model, shape: Shape) -> None:
         self.model = model
         self.shape = shape
         self.context = Context(model, shape)
-        self.preambles: dict[tuple[int, ...], Prefix] = {}
+        self.kept: dict[tuple[int, ...], Prefix] = {}
         self.free: list[int] = []
         self.clear()
 
     def clear(self) -> None:
         self.context.clear()
-        self.preambles.clear()
+        self.kept.clear()
         self.free = list(reversed(range(self.shape.sequences)))
 
     def grow(self, cells: int) -> None:
@@ -56,10 +56,17 @@ class Cache:
         self.context.drop(sequence)
         self.free.append(sequence)
 
+    def recall(self, prompt: list[int]) -> Prefix | None:
+        """The longest kept prefix of a prompt. Each one that fits becomes the latest."""
+        fitting = sorted((key for key in self.kept if tuple(prompt[: len(key)]) == key), key=len)
+        for key in reversed(fitting):
+            self.kept[key] = self.kept.pop(key)
+        return self.kept[fitting[-1]] if fitting else None
+
     def keep(self, tokens: tuple[int, ...], prefix: Prefix) -> None:
-        self.preambles.setdefault(tokens, prefix)
-        if len(self.preambles) > KEPT_PREAMBLES:
-            oldest = self.preambles.pop(next(iter(self.preambles)))
+        self.kept.setdefault(tokens, prefix)
+        if len(self.kept) > KEPT_PREFIXES:
+            oldest = self.kept.pop(next(iter(self.kept)))
             if not oldest.waiting:
                 self.give_up(oldest)
 
@@ -67,7 +74,7 @@ class Cache:
         assert prefix.sequence is not None
         self.release(prefix.sequence)
         prefix.sequence = None
-        self.preambles = {key: kept for key, kept in self.preambles.items() if kept is not prefix}
+        self.kept = {tokens: each for tokens, each in self.kept.items() if each is not prefix}
 
     def _is_needed(self, prefix: Prefix) -> bool:
-        return prefix.waiting > 0 or prefix in self.preambles.values()
+        return prefix.waiting > 0 or prefix in self.kept.values()

@@ -6,9 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pytest_judge.engines.llama.binding import Model
+from pytest_judge.engines.llama.binding import Logits, Model
 from pytest_judge.engines.thinking import CLOSE, OPEN, split_thinking
 from pytest_judge.records import Finish, Reply, Request
 
@@ -31,6 +30,7 @@ class Generation:
     limit: int
     answer_tokens: Mapping[str, list[int]]
     text: bytearray  # starts with the thinking tag if the template opened the block
+    reference_end: int = 0  # given where the next call may ask about this reference again
 
     finish: Finish | None = None
     probabilities: dict[str, float] = field(default_factory=dict)
@@ -40,7 +40,7 @@ class Generation:
     thought: int = 0
     seconds: float = 0.0
 
-    def advance(self, logits: NDArray[np.float32], model: Model) -> None:
+    def advance(self, logits: Logits, model: Model) -> None:
         """Take the likeliest token."""
         token = int(logits.argmax())
         best = float(logits[token])

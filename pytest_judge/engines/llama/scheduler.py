@@ -6,8 +6,9 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from pytest_judge.engines.llama.binding import Span
+from pytest_judge.engines.llama.binding import Logits, Span
 from pytest_judge.engines.llama.cache import Cache, Prefix
+from pytest_judge.engines.llama.drafts import choose_drafts
 from pytest_judge.engines.llama.generation import Generation
 from pytest_judge.engines.llama.tree import Node, build_forest, walk
 
@@ -49,16 +50,15 @@ class _Walk:
     def __init__(self, cache: Cache, generations: Sequence[Generation]) -> None:
         self.cache = cache
         self.live: list[_Live] = []
-        self.held: list[Prefix] = list(cache.preambles.values())
+        self.held: list[Prefix] = list(cache.kept.values())
         self.ready: list[tuple[int, Node, Prefix | None]] = []
         self.order: dict[Node, int] = {}
         self.lengths: deque[int] = deque(maxlen=cache.shape.parallel)  # of the latest replies
 
-        by_preamble: dict[Prefix | None, list[Generation]] = {}
+        by_prefix: dict[Prefix | None, list[Generation]] = {}
         for each in generations:
-            kept = cache.preambles.get(tuple(each.tokens[: each.preamble_length]))
-            by_preamble.setdefault(kept, []).append(each)
-        for prefix, members in by_preamble.items():
+            by_prefix.setdefault(cache.recall(each.tokens[:-1]), []).append(each)
+        for prefix, members in by_prefix.items():
             forest = build_forest(members, prefix.length if prefix else 0)
             for node in walk(forest):
                 self.order[node] = len(self.order)
@@ -115,7 +115,9 @@ class _Walk:
         return own.prompt_length + min(own.limit, max(guess, lately, 2 * own.generated))
 
     def _decode(self) -> Iterator[Generation]:
-        batch = self._fill_batch()
+        # Prompts and replies go in separate batches. In a mixed one, llama.cpp scans the cells
+        # of every sequence for every token.
+        batch = self._reading_batch() or self._writing_batch()
         began = time.perf_counter()
         logits = self.cache.context.decode(list(batch.values()))
         if logits is None:
@@ -125,12 +127,12 @@ class _Walk:
         seconds_a_token = (time.perf_counter() - began) / size
 
         finished = []
-        for (live, span), row in zip(batch.items(), logits, strict=True):
+        for (live, span), rows in zip(batch.items(), logits, strict=True):
             _charge(live.node, span, seconds_a_token)
             live.done += len(span.tokens)
             generation = live.node.members[0]
-            if row is not None:
-                generation.advance(row, self.cache.model)
+            if rows:
+                self._write(live, span, rows)
                 if generation.finish:
                     self._stop(live)
                     self.lengths.append(generation.generated)
@@ -139,19 +141,38 @@ class _Walk:
                 self._hold(live)
         yield from finished
 
-    def _fill_batch(self) -> dict[_Live, Span]:
-        # Prompts and replies go in separate batches. In a mixed one, llama.cpp scans the cells
-        # of every sequence for every token.
-        reading = [live for live in self.live if live.is_reading]
+    def _write(self, live: _Live, span: Span, rows: Sequence[Logits]) -> None:
+        """Take the next token, and one more for each drafted token that turns out right."""
+        generation = live.node.members[0]
+        draft = span.tokens[len(span.tokens) - len(rows) + 1 :]
+        for row, guess in zip(rows, [*draft, None], strict=True):
+            generation.advance(row, self.cache.model)
+            if generation.finish:
+                return
+            if generation.tokens[-1] != guess:
+                break
+        if (right := len(generation.tokens) - 1) < live.done:
+            self.cache.context.shorten(live.sequence, right)
+            live.done = right
+
+    def _reading_batch(self) -> dict[_Live, Span]:
         batch = {}
         room = self.cache.shape.batch
-        for live in reading or self.live:
-            if count := min(live.pending, room):
+        for live in self.live:
+            if live.is_reading and (count := min(live.pending, room)):
                 tokens = live.node.tokens[live.done : live.done + count]
-                wants_logits = count == live.pending and not live.node.children
-                batch[live] = Span(live.sequence, live.done, tokens, wants_logits)
+                is_whole_prompt = count == live.pending and not live.node.children
+                batch[live] = Span(live.sequence, live.done, tokens, int(is_whole_prompt))
                 room -= count
         return batch
+
+    def _writing_batch(self) -> dict[_Live, Span]:
+        room = 0 if self.cache.model.has_state else self.cache.shape.sequences
+        drafts = choose_drafts([live.node.tokens for live in self.live], room)
+        return {
+            live: Span(live.sequence, live.done, [live.node.tokens[-1], *draft], 1 + len(draft))
+            for live, draft in zip(self.live, drafts, strict=True)
+        }
 
     def _hold(self, live: _Live) -> None:
         node = live.node
@@ -159,7 +180,7 @@ class _Walk:
         self.live.remove(live)
         self.held.append(prefix)
         self._offer(node.children, prefix)
-        if node.is_preamble:
+        if node.is_kept:
             self.cache.keep(tuple(node.tokens[: node.end]), prefix)
             self.held = [each for each in self.held if each.sequence is not None]
 

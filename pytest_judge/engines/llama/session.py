@@ -27,6 +27,8 @@ CACHE_BYTES = 900_000_000
 CELL_STEP = 8192
 # No real text has more characters a token, and tokenising a huge one would take long.
 CHARACTERS_A_TOKEN = 32
+# Keeping a reference computed takes a batch of its own, which only a longer one repays.
+LONG_REFERENCE = 128
 
 
 class Session:
@@ -49,6 +51,8 @@ class Session:
 
     def stream(self, requests: Sequence[Request]) -> Replies:
         generations = [self.prepare(request) for request in requests]
+        # A caller who asks one at a time often has another text for the same reference.
+        generations[-1].reference_end = self._reference_end(generations[-1])
         shape = self._shape(generations)
         if self._cache is None:
             self._cache = Cache(self._model, shape)
@@ -77,6 +81,16 @@ class Session:
             answer_tokens=self._answer_tokens(request.answers),
             text=bytearray(OPEN.encode() if opens_thinking(prompt) else b""),
         )
+
+    def _reference_end(self, generation: Generation) -> int:
+        """Where a long reference ends in the prompt's tokens, or else 0."""
+        request = generation.request
+        *earlier, asked = request.messages
+        before, reference, _ = asked.content.partition(request.reference.strip() or SEAM)
+        opening = self._template.unfinished(earlier, before + reference, think=request.think)
+        # Its last token may merge with what follows.
+        end = common_length(self._tokenise(opening)[:-1], generation.tokens[:-1])
+        return end if reference and end - generation.preamble_length >= LONG_REFERENCE else 0
 
     def _tokenise(self, prompt: str) -> list[int]:
         model = self._model

@@ -76,6 +76,10 @@ class ChatTemplate:
         """How a prompt starts whatever is asked after `earlier`, to judge by its examples."""
         asked = [content for role, content in earlier if role == "user"]
         opening = os.path.commonprefix(asked).rstrip() if len(asked) > 2 else ""  # noqa: RUF071
+        return self.unfinished(earlier, opening, think=think)
+
+    def unfinished(self, earlier: Sequence[Message], opening: str, *, think: bool) -> str:
+        """The prompt as far as the opening words of its last message."""
         mark = "\ufdd1"
         rendered = self.render([*earlier, Message("user", opening + mark)], think=think)
         return rendered.rpartition(mark)[0]

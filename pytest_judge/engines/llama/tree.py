@@ -13,7 +13,7 @@ class Node:
     members: list[Generation]
     end: int
     children: list["Node"] = field(default_factory=list)
-    is_preamble: bool = False  # worth keeping for the next call
+    is_kept: bool = False  # for the next call
 
     @property
     def tokens(self) -> list[int]:
@@ -58,5 +58,5 @@ def _node(members: list[Generation], start: int) -> Node:
     if len(members) > 1:
         prompts = [member.tokens for member in members]
         end = min(common_length(min(prompts), max(prompts)), min(map(len, prompts)) - 1)
-    cuts = [m.preamble_length for m in members if start < m.preamble_length <= end]
-    return Node(members, min(cuts, default=end), is_preamble=bool(cuts))
+    cuts = [n for m in members for n in (m.preamble_length, m.reference_end) if start < n <= end]
+    return Node(members, min(cuts, default=end), is_kept=bool(cuts))
