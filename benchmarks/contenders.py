@@ -1,23 +1,26 @@
-"""Three ways to answer the same requests. Each is timed after its model has loaded."""
+"""The ways to answer the same requests. Each is timed after its model has loaded."""
 
+import contextlib
 import re
 import socket
 import subprocess
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from benchmarks.workloads import Workload
 from pytest_judge.certification.certificate import Certificate
-from pytest_judge.certification.design import Design, Member, Stage
+from pytest_judge.certification.design import Design, Stage
 from pytest_judge.checker import Checker
+from pytest_judge.engines.interface import Engine, Replies
 from pytest_judge.engines.llama.engine import LlamaEngine
 from pytest_judge.engines.llama.settings import threads
+from pytest_judge.engines.opening import open_engine
 from pytest_judge.models.catalog import ModelEntry
-from pytest_judge.records import Message, Request
+from pytest_judge.records import Message, Reply, Request
 
-CONTEXT = 2048  # for each of a peer's sequences
 GREETING = Request((Message("user", "Hello"),), max_tokens=1)
 
 
@@ -25,134 +28,152 @@ GREETING = Request((Message("user", "Hello"),), max_tokens=1)
 class Job:
     entry: ModelEntry
     path: Path
-    requests: Sequence[Request]
-    member: Member | None = None  # given: one request at a time, with the examples computed
+    work: Workload
 
     @property
     def warm_up(self) -> Request:
-        return self.requests[0] if self.member else GREETING
+        return self.work.warm_up or GREETING
 
     @property
-    def timed(self) -> Sequence[Request]:
-        return self.requests[1:] if self.member else self.requests
+    def threads(self) -> int:
+        return threads(self.entry, 1)
+
+    @property
+    def context(self) -> int:
+        """For each of a peer's sequences."""
+        return 4096 if any(len(each.reference) > 1000 for each in self.work.requests) else 2048
 
 
 @dataclass(frozen=True)
 class Lap:
     seconds: float
-    replies: Sequence[str]
-    computed: int
-    generated: int
+    replies: Sequence[Reply]
     peak_megabytes: int
 
 
 def ours(job: Job) -> Lap:
-    engine = LlamaEngine(job.entry, job.path)
-    list(engine.stream([job.warm_up]))
-    replies = {}
-    began = time.perf_counter()
-    if job.member:
-        stream = engine.stream
-        engine.stream = lambda requests: _noting(stream(requests), replies)
-        design = Design(stages=(Stage(members=(job.member,)),), max_characters=10_000)
-        checker = Checker(Certificate.model_construct(design=design), {job.member.model: engine})
-        for request in job.timed:
-            checker.check(request.reference, request.text)
-    else:
-        replies.update(engine.stream(job.timed))
-    seconds = time.perf_counter() - began
-    return Lap(
-        seconds,
-        [replies[request].text for request in job.timed],
-        sum(reply.computed_tokens for reply in replies.values()),
-        sum(reply.generated_tokens for reply in replies.values()),
-        _peak_megabytes("self"),
-    )
+    return _our_lap(job, LlamaEngine(job.entry, job.path), "self")
+
+
+def ours_over_http(job: Job, slots: int) -> Lap:
+    with _serving(job, slots) as (url, pid):
+        entry = ModelEntry(name="served", url=f"{url}/v1", model="any", concurrency=slots)
+        return _our_lap(job, open_engine(entry), pid)
 
 
 def chat_loop(job: Job) -> Lap:
     """llama-cpp-python's high-level API, which reuses the previous prompt's prefix."""
     import llama_cpp
 
-    cores = threads(job.entry, 1)
     model = llama_cpp.Llama(
         str(job.path),
-        n_ctx=CONTEXT,
-        n_threads=cores,
-        n_threads_batch=cores,
+        n_ctx=job.context,
+        n_threads=job.threads,
+        n_threads_batch=job.threads,
         flash_attn=True,
         verbose=False,
     )
-    prompt_sizes = []
+    sizes = []
     evaluate = model.eval
-    model.eval = lambda tokens: (prompt_sizes.append(len(tokens)), evaluate(tokens))
+    model.eval = lambda tokens: (sizes.append(len(tokens)), evaluate(tokens))
 
-    def answer(request: Request) -> tuple[str, int, int]:
-        prompt_sizes.clear()
-        reply = model.create_chat_completion(**_body(request))
-        text = reply["choices"][0]["message"]["content"]
-        return text, prompt_sizes[0], len(prompt_sizes)
+    def answer(request: Request) -> Reply:
+        sizes.clear()
+        text = model.create_chat_completion(**_body(request))["choices"][0]["message"]["content"]
+        return Reply(text, computed_tokens=sizes[0], generated_tokens=len(sizes))
 
-    return _lap(job, answer, 1, "self")
+    return _peer_lap(job, answer, 1, "self")
 
 
 def llama_server(job: Job, slots: int) -> Lap:
     import httpx2
 
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    options = {"-m": job.path, "--port": port, "-np": slots, "-c": slots * CONTEXT}
-    options |= {"--host": "127.0.0.1", "-t": threads(job.entry, 1), "-fa": "on"}
-    command = ["llama-server", "--jinja", *(str(word) for pair in options.items() for word in pair)]
-    client = httpx2.Client(
-        base_url=f"http://127.0.0.1:{port}",
-        timeout=600,
-        trust_env=False,
-        transport=httpx2.HTTPTransport(retries=8),
-    )
+    with _serving(job, slots) as (url, pid), httpx2.Client(timeout=600, trust_env=False) as client:
 
-    def answer(request: Request) -> tuple[str, int, int]:
-        body = {**_body(request), "cache_prompt": True}
-        reply = client.post("/v1/chat/completions", json=body).raise_for_status().json()
-        text = reply["choices"][0]["message"]["content"]
-        return text, reply["timings"]["prompt_n"], reply["timings"]["predicted_n"]
+        def answer(request: Request) -> Reply:
+            body = {**_body(request), "cache_prompt": True}
+            reply = client.post(f"{url}/v1/chat/completions", json=body).raise_for_status().json()
+            return Reply(
+                reply["choices"][0]["message"]["content"],
+                computed_tokens=reply["timings"]["prompt_n"],
+                generated_tokens=reply["timings"]["predicted_n"],
+            )
 
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
-        try:
-            while not client.get("/health").is_success:
-                time.sleep(0.1)
-            return _lap(job, answer, slots, str(server.pid))
-        finally:
-            server.kill()
+        return _peer_lap(job, answer, slots, pid)
 
 
-def _lap(job: Job, answer: Callable[[Request], tuple[str, int, int]], lanes: int, pid: str) -> Lap:
-    answer(job.warm_up)
+@dataclass
+class _Noting:
+    """An engine that notes its replies, which a Checker does not hand on."""
+
+    engine: Engine
+    replies: dict[Request, Reply] = field(default_factory=dict)
+
+    def stream(self, requests: Sequence[Request]) -> Replies:
+        for request, reply in self.engine.stream(requests):
+            self.replies[request] = reply
+            yield request, reply
+
+
+def _our_lap(job: Job, engine: Engine, pid: str) -> Lap:
+    work, noting = job.work, _Noting(engine)
+    list(engine.stream([job.warm_up]))
+    began = time.perf_counter()
+    if work.member:
+        design = Design(stages=(Stage(members=(work.member,)),), max_characters=100_000)
+        checker = Checker(Certificate.model_construct(design=design), {work.member.model: noting})
+        pairs = [(request.reference, request.text) for request in work.requests]
+        for call in [[pair] for pair in pairs] if work.in_turn else [pairs]:
+            checker.check_many(call)
+    else:
+        list(noting.stream(work.requests))
+    seconds = time.perf_counter() - began
+    return Lap(seconds, [noting.replies[each] for each in work.requests], _peak_megabytes(pid))
+
+
+def _peer_lap(job: Job, answer: Callable[[Request], Reply], lanes: int, pid: str) -> Lap:
     # One lane asks all the questions on a reference in turn, which suits a prompt cache best.
     by_reference: dict[object, list[Request]] = {}
-    for request in job.timed:
+    for request in job.work.requests:
         by_reference.setdefault(request.reference or request, []).append(request)
+    answer(job.warm_up)
     began = time.perf_counter()
     with ThreadPoolExecutor(lanes) as pool:
         groups = pool.map(
             lambda group: {r: answer(r) for r in sorted(group, key=lambda r: r.messages)},
             by_reference.values(),
         )
-        answers = {request: each for group in groups for request, each in group.items()}
+        replies = {request: reply for group in groups for request, reply in group.items()}
     seconds = time.perf_counter() - began
-    texts, computed, generated = zip(*(answers[request] for request in job.timed), strict=True)
-    return Lap(seconds, texts, sum(computed), sum(generated), _peak_megabytes(pid))
+    return Lap(seconds, [replies[each] for each in job.work.requests], _peak_megabytes(pid))
+
+
+@contextlib.contextmanager
+def _serving(job: Job, slots: int) -> Iterator[tuple[str, str]]:
+    """The address and the process id of a llama-server that is ready."""
+    import httpx2
+
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    options = {"-m": job.path, "--port": port, "-np": slots, "-c": slots * job.context}
+    options |= {"--host": "127.0.0.1", "-t": job.threads, "-fa": "on"}
+    command = ["llama-server", "--jinja", *(str(word) for pair in options.items() for word in pair)]
+    url = f"http://127.0.0.1:{port}"
+    with (
+        subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server,
+        httpx2.Client(trust_env=False, transport=httpx2.HTTPTransport(retries=8)) as client,
+    ):
+        try:
+            while not client.get(f"{url}/health").is_success:
+                time.sleep(0.1)
+            yield url, str(server.pid)
+        finally:
+            server.kill()
 
 
 def _body(request: Request) -> dict[str, object]:
     messages = [message._asdict() for message in request.messages]
     return {"messages": messages, "max_tokens": request.max_tokens, "temperature": 0}
-
-
-def _noting(stream, replies):
-    for request, reply in stream:
-        replies[request] = reply
-        yield request, reply
 
 
 def _peak_megabytes(pid: str) -> int:

@@ -1,34 +1,24 @@
 """pytest-judge beside its peers: the same GGUF, prompts, token limit and cores, in turn."""
 
 import argparse
+import functools
 import multiprocessing
 import shutil
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.contenders import Job, Lap, chat_loop, llama_server, ours
-from pytest_judge.certification.design import Member
-from pytest_judge.engines.llama.binding import Context, Model, Shape, Span
-from pytest_judge.engines.llama.engine import LlamaEngine
-from pytest_judge.engines.llama.settings import threads
-from pytest_judge.engines.llama.tree import common_length
+from benchmarks.contenders import Job, Lap, chat_loop, llama_server, ours, ours_over_http
+from benchmarks.floor import Rates, best_rates, tree_size
+from benchmarks.workloads import WORKLOADS
 from pytest_judge.models.catalog import find_model, load_catalog
 from pytest_judge.models.fetch import fetch_gguf
-from pytest_judge.questions.framings import complete_prompt
 from pytest_judge.questions.grading import grade_reply
-from pytest_judge.questions.plans import Plan, task_item, write_sheet
-from pytest_judge.questions.prompts import Prompt
-from pytest_judge.questions.tasks import Task, builtin_task_files, load_task
-from pytest_judge.records import Question, Reply
+from pytest_judge.questions.plans import Plan
 
-WORKLOADS = ("framing", "all", "long", "check")
-_LONG = Prompt(
-    template="Reference: {reference}\n\nText: {text}\n\nExplain step by step, in detail, how each "
-    "fact of the text compares with the reference. Then reply PASS or FAIL."
-)
+Contender = Callable[[Job], Lap]
+
+OURS = "pytest-judge"
 
 
 def main() -> None:
@@ -38,94 +28,81 @@ def main() -> None:
     parser.add_argument("--items", type=int, help="items a task (default: each task's own)")
     parser.add_argument("--seed", type=int, default=101)
     parser.add_argument("--slots", type=int, nargs="+", default=[4, 16], help="of llama-server")
+    parser.add_argument("--rounds", type=int, default=1, help="each contender's best one counts")
+    parser.add_argument("--http", action="store_true", help="also ask llama-server as our judge")
     options = parser.parse_args()
     if not shutil.which("llama-server"):
         parser.error("llama-server is not on PATH: build it for this CPU")
 
     entry = find_model(options.model, load_catalog(Path.cwd()), Path.cwd())
-    job = Job(entry, fetch_gguf(entry), ())
     # Peers do not stop a reply that loops, and a generous limit would mostly measure that.
     plan = Plan(options.seed, options.items, max_tokens=256)
-    for work in options.work:
-        member = _scored(entry.name) if work == "check" else None
-        questions = list({q.request: q for q in _questions(work, plan, member)}.values())
-        work_job = replace(job, requests=[q.request for q in questions], member=member)
-        _race(work, work_job, questions, [1] if member else options.slots)
+    for name in options.work:
+        job = Job(entry, fetch_gguf(entry), WORKLOADS[name](plan))
+        print(f"\n{name}: {len(job.work.questions)} prompts, {entry.name}, {job.threads} threads")
+        slots = [1] if job.work.in_turn else options.slots
+        _race(job, _contenders(slots, over_http=options.http), options.rounds)
 
 
-def _scored(model: str) -> Member:
-    prompt = complete_prompt("scored", Prompt())
-    return Member(model=model, framing="scored", prompt=prompt, max_tokens=1)
+def _contenders(slots: Sequence[int], *, over_http: bool) -> dict[str, Contender]:
+    contenders = {OURS: ours, "create_chat_completion": chat_loop}
+    for count in slots:
+        contenders[f"llama-server -np {count}"] = functools.partial(llama_server, slots=count)
+        if over_http:
+            contenders[f"  as our judge, {count}"] = functools.partial(ours_over_http, slots=count)
+    return contenders
 
 
-def _questions(work: str, plan: Plan, member: Member | None) -> list[Question]:
-    if member:
-        numbers = range((plan.items or 30) + 1)
-        return [member.question(task_item(Task(name=work), plan.seed, n)) for n in numbers]
-    files = builtin_task_files()
-    tasks = [Task(name=work, prompt=_LONG)]
-    if work != "long":
-        tasks = [load_task(files[name]) for name in (files if work == "all" else [work])]
-    questions = (question for task in tasks for question in write_sheet(task, plan).questions)
-    return [question for question in questions if not question.request.alone]
+def _race(job: Job, contenders: Mapping[str, Contender], rounds: int) -> None:
+    laps: dict[str, list[Lap]] = {name: [] for name in contenders}
+    rates = []
+    for _ in range(rounds):
+        rates.append(best_rates(job))
+        for name, contender in contenders.items():
+            laps[name].append(_apart(contender, job))
+    best = {name: min(own, key=lambda lap: lap.seconds) for name, own in laps.items()}
+    _print_laps(job, best)
+    _print_floor(job, best[OURS], Rates(max(r.prompt for r in rates), max(r.reply for r in rates)))
 
 
-def _race(work: str, job: Job, questions: Sequence[Question], slots: Sequence[int]) -> None:
-    laps = {
-        "pytest-judge": _apart(ours, job),
-        "create_chat_completion": _apart(chat_loop, job),
-        **{f"llama-server -np {count}": _apart(llama_server, job, count) for count in slots},
-    }
-    mine = laps["pytest-judge"]
-    timed = questions[-len(job.timed) :]
-    print(f"\n{work}: {len(timed)} prompts, {job.entry.name}, {threads(job.entry, 1)} threads")
-    print(f"{'':24} seconds   ratio  computed  generated  peak MB  same answer")
-    for name, lap in laps.items():
-        pairs = zip(_answers(timed, lap), _answers(timed, mine), strict=True)
-        print(
-            f"{name:24} {lap.seconds:7.1f} {lap.seconds / mine.seconds:6.2f}x {lap.computed:9} "
-            f"{lap.generated:10} {lap.peak_megabytes:8} {sum(a == b for a, b in pairs):8}"
-        )
-    tree, rate = _tree_size(job), _best_rate(job)
-    floor = (tree + mine.generated) / rate
-    print(
-        f"{'floor':24} {floor:7.1f} {floor / mine.seconds:6.2f}x {tree:9} {mine.generated:10}"
-        f"   at {rate:.0f} tokens/s",
-        flush=True,
-    )
-
-
-def _apart(contender: Callable[..., Lap], *arguments: object) -> Lap:
+def _apart(contender: Contender, job: Job) -> Lap:
     """In a process of its own, so that the peak memory is its own."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(contender, *arguments).result()
+        return pool.submit(contender, job).result()
 
 
-def _answers(questions: Sequence[Question], lap: Lap) -> list[str | None]:
+def _print_laps(job: Job, laps: Mapping[str, Lap]) -> None:
+    mine = laps[OURS]
+    print(f"{'':24} seconds   ratio  computed  generated  peak MB  same answer")
+    for name, lap in laps.items():
+        same = sum(a == b for a, b in zip(_answers(job, lap), _answers(job, mine), strict=True))
+        computed = sum(reply.computed_tokens for reply in lap.replies)
+        print(
+            f"{name:24} {lap.seconds:7.1f} {lap.seconds / mine.seconds:6.2f}x {computed:9} "
+            f"{_generated(lap):10} {lap.peak_megabytes:8} {same:8}"
+        )
+
+
+def _print_floor(job: Job, mine: Lap, rates: Rates) -> None:
+    tree, generated = tree_size(job), _generated(mine)
+    for name, rate in {"floor": rates.prompt, "  with the output layer": rates.reply}.items():
+        seconds = tree / rates.prompt + generated / rate
+        print(
+            f"{name:24} {seconds:7.1f} {seconds / mine.seconds:6.2f}x {tree:9} {generated:10}"
+            f"   at {rates.prompt:.0f} and {rate:.0f} tokens/s",
+            flush=True,
+        )
+
+
+def _generated(lap: Lap) -> int:
+    return sum(reply.generated_tokens for reply in lap.replies)
+
+
+def _answers(job: Job, lap: Lap) -> list[str | None]:
     return [
-        text if question.framing == "scored" else grade_reply(question, Reply(text)).answer
-        for question, text in zip(questions, lap.replies, strict=True)
+        reply.text if question.framing == "scored" else grade_reply(question, reply).answer
+        for question, reply in zip(job.work.questions, lap.replies, strict=True)
     ]
-
-
-def _tree_size(job: Job) -> int:
-    """Counted without the engine's tree: sorted, each prompt adds what its neighbour lacks."""
-    session = LlamaEngine(job.entry, job.path).load()
-    prompts = sorted(session.prepare(request).tokens for request in job.requests)
-    size = sum(len(b) - common_length(a, b) for a, b in zip([[], *prompts], prompts, strict=False))
-    return size - (session.prepare(job.warm_up).prompt_length if job.member else 0)
-
-
-def _best_rate(job: Job) -> float:
-    """Tokens a second in full batches of short sequences, with an empty cache."""
-    context = Context(Model(job.path), Shape(512, 8, 8, 512, threads(job.entry, 1)))
-    rates = []
-    for sequences in (2, 4, 8) * 2:
-        context.clear()
-        began = time.perf_counter()
-        context.decode([Span(n, 0, range(100, 164), True) for n in range(sequences)])
-        rates.append(64 * sequences / (time.perf_counter() - began))
-    return max(rates)
 
 
 if __name__ == "__main__":
