@@ -23,6 +23,17 @@ EVERY_ID = "mentions every order ID in the reference"
 # Batch composition moves the gap between two tokens' log-probabilities by up to about this much.
 NUMERIC_NOISE = 0.5
 
+THINK_SUFFIX = "+think"
+
+
+def model_label(model: str, think: bool) -> str:
+    """What results call a model, which counts as another judge when it thinks."""
+    return model + THINK_SUFFIX * think
+
+
+def base_model(label: str) -> str:
+    return label.removesuffix(THINK_SUFFIX)
+
 
 @dataclass(frozen=True)
 class Change:
@@ -195,6 +206,11 @@ class Result:
         if self.answer is None or not self.gives_verdict:
             return None
         return "pass" if self.answer == (self.pass_letter or PASS) else "fail"
+
+    @property
+    def is_whole(self) -> bool:
+        """The reply ended as planned, which for `scored` is after one token."""
+        return self.finish == "stop" or self.framing == "scored"
 
     @property
     def needed_more_tokens(self) -> bool:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pytest_judge.analysis.grouping import grouped, item_scores
+from pytest_judge.analysis.grouping import item_scores
 from pytest_judge.analysis.scores import pass_probabilities
 from pytest_judge.records import Label, Result
+from pytest_judge.support.counting import grouped
 
 # A certain judge has infinite odds, which no axis can show.
 LONGEST_ODDS = 1e6
@@ -17,12 +18,12 @@ class Part(NamedTuple):
     level: int
 
 
-class Tally(NamedTuple):
+class Hits(NamedTuple):
     right: int  # items, by the majority of their runs
     of: int
 
 
-def by_change(results: Sequence[Result]) -> dict[Part, Tally]:
+def by_change(results: Sequence[Result]) -> dict[Part, Hits]:
     """Each level's right texts, its wrong texts, and those again by their kind of change."""
     scores = item_scores(results)
     members = []
@@ -31,7 +32,7 @@ def by_change(results: Sequence[Result]) -> dict[Part, Tally]:
         kinds = [None, result.change.kind] if result.change else [None]
         members += [(Part(result.label, kind, result.level), result.item) for kind in kinds]
     return {
-        part: Tally(sum(scores[item].score == 1 for _, item in own), len(own))
+        part: Hits(sum(scores[item].score == 1 for _, item in own), len(own))
         for part, own in grouped(members, lambda member: member[0]).items()
     }
 

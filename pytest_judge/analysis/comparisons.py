@@ -6,9 +6,10 @@ from itertools import combinations
 from math import fsum
 from typing import Literal, NamedTuple
 
-from pytest_judge.analysis.grouping import ItemScore, RowKey, base_model, grouped
+from pytest_judge.analysis.grouping import ItemScore, RowKey
 from pytest_judge.analysis.statistics import ALPHA, holm, sign_test
-from pytest_judge.records import Source
+from pytest_judge.records import Source, base_model
+from pytest_judge.support.counting import grouped
 
 Kind = Literal["framing", "thinking", "model"]
 Scores = Mapping[int, ItemScore]

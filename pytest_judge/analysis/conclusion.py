@@ -4,10 +4,11 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from pytest_judge.analysis.grouping import base_model, grouped, task_name
+from pytest_judge.analysis.grouping import task_name
 from pytest_judge.analysis.scores import Row
 from pytest_judge.analysis.trust import Trust
-from pytest_judge.records import JudgeInfo
+from pytest_judge.records import JudgeInfo, base_model
+from pytest_judge.support.counting import grouped
 
 
 @dataclass(frozen=True)

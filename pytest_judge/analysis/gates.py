@@ -10,6 +10,7 @@ from pytest_judge.analysis.grouping import task_name
 from pytest_judge.analysis.scores import Row
 from pytest_judge.analysis.summary import Summary
 from pytest_judge.errors import JudgeError, unknown
+from pytest_judge.support.counting import counted
 
 _BOUND = re.compile(r"([a-z]+)\s*(>=?)\s*(-?(?:\d{1,20}(?:\.\d{0,20})?|\.\d{1,20}))\s*(%?)")
 _EXAMPLE = "'caught>=0.9,accepted>=0.8'"
@@ -101,7 +102,7 @@ def check_gate(gate: Gate, summary: Summary) -> GateResult:
     if not rows:
         return GateResult(False, f"{name} matches no row. {_what_ran(gate, summary)}")
     failures = [failure for row in rows if (failure := _failure(gate, row))]
-    count = f"{len(rows)} row{'s' * (len(rows) != 1)}"
+    count = counted(len(rows), "row")
     if not failures:
         return GateResult(True, f"{name} holds in {count}")
     if len(rows) == 1:
@@ -132,8 +133,8 @@ def _failure(gate: Gate, row: Row) -> str | None:
             misses.append(f"there are no {_COUNTED[bound.measure]}")
         elif not _meets(Fraction(hits, of), bound):
             least = floor(bound.share * of) + 1 if bound.strict else ceil(bound.share * of)
-            counted = _COUNTED[bound.measure]
-            misses.append(f"{bound.measure} {hits} of {of} {counted}, needs {least}")
+            unit = _COUNTED[bound.measure]
+            misses.append(f"{bound.measure} {hits} of {of} {unit}, needs {least}")
     if not misses:
         return None
     if row.cut_off:

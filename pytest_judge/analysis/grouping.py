@@ -1,20 +1,16 @@
 """Results in a fixed order: grouped into rows, each reply once, each item's runs collapsed."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from pytest_judge.records import Label, Result, Source
-
-THINK_SUFFIX = "+think"
+from pytest_judge.records import Label, Result, Source, base_model
+from pytest_judge.support.counting import grouped
 
 # Other names follow these, alphabetically.
 _TASKS = ("data", "judgment", "framing", "formats", "shuffle", "why", "scored", "persuasion")
 _FRAMINGS = ("verdict", "which-fact", "fact-by-fact", "ab-verdict", "scored", "contrast", "choice")
-
-_Key = TypeVar("_Key", bound=Hashable)
-_Value = TypeVar("_Value")
 
 
 class RowKey(NamedTuple):
@@ -35,19 +31,8 @@ class ItemScore:
     best_score: float  # had every cut-off reply been right
 
 
-def base_model(model: str) -> str:
-    return model.removesuffix(THINK_SUFFIX)
-
-
 def task_name(task: str, source: Source) -> str:
     return task if source == "generated" else f"{task} ({source})"
-
-
-def grouped(values: Iterable[_Value], key: Callable[[_Value], _Key]) -> dict[_Key, list[_Value]]:
-    groups: dict[_Key, list[_Value]] = {}
-    for value in values:
-        groups.setdefault(key(value), []).append(value)
-    return groups
 
 
 def by_row(results: Iterable[Result], models: Sequence[str]) -> dict[RowKey, list[Result]]:

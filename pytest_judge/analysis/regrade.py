@@ -8,7 +8,7 @@ from pytest_judge.analysis.tables.study import tables
 from pytest_judge.analysis.tables.table import Cell, Table
 from pytest_judge.errors import JudgeError
 from pytest_judge.questions.grading import grade
-from pytest_judge.records import JudgeInfo, Result
+from pytest_judge.records import JudgeInfo, Result, base_model
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def regraded_table(regrades: Sequence[Regrade]) -> Table:
 
 
 def _cells(results: Sequence[Result]) -> Iterator[tuple[tuple[str, str, str], Cell]]:
-    names = dict.fromkeys(result.model.removesuffix("+think") for result in results)
+    names = dict.fromkeys(base_model(result.model) for result in results)
     judges: Mapping[str, JudgeInfo] = {name: JudgeInfo(name, "", None) for name in names}
     for name, table in tables(results, summarise(results, judges=judges, partial=None)).items():
         keys = table.key_columns

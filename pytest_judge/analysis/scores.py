@@ -13,12 +13,12 @@ from pytest_judge.analysis.grouping import (
     count_right,
     distinct_prompts,
     distinct_replies,
-    grouped,
     item_scores,
 )
 from pytest_judge.analysis.trust import Trust, direction, items_to_settle, shortfall, trust
 from pytest_judge.questions.framings import FRAMINGS
 from pytest_judge.records import Label, Result, Source
+from pytest_judge.support.counting import grouped
 
 Kind = Literal["verdict", "pick", "exercise"]
 

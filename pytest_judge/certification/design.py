@@ -11,7 +11,7 @@ from pytest_judge.graders.scores import log_odds
 from pytest_judge.questions.framings import pose
 from pytest_judge.questions.orders import Turn
 from pytest_judge.questions.prompts import Prompt
-from pytest_judge.records import FAIL, PASS, SAME_FACTS, UNSURE, Item, Question, Result
+from pytest_judge.records import FAIL, PASS, SAME_FACTS, UNSURE, Item, Question, Result, model_label
 from pytest_judge.support.files import encode
 from pytest_judge.support.schemas import Schema
 
@@ -29,7 +29,7 @@ class Member(Schema):
 
     @property
     def name(self) -> str:
-        return f"{self.model}{'+think' if self.think else ''} {self.framing}"
+        return f"{model_label(self.model, self.think)} {self.framing}"
 
     def question(self, item: Item, task: str = "") -> Question:
         # A deployed checker has only the pair, so nothing else may shape the question.
@@ -122,8 +122,7 @@ def vote(result: Result | None) -> str:
     if result is None or result.verdict is None:
         return UNSURE
     # A reply that was cut off might have gone on to take its answer back.
-    is_whole = result.finish == "stop" or result.framing == "scored"
-    return result.verdict.upper() if is_whole else UNSURE
+    return result.verdict.upper() if result.is_whole else UNSURE
 
 
 def score(result: Result | None) -> float | None:

@@ -13,9 +13,9 @@ from pytest_judge.certification.procedure import Findings
 from pytest_judge.certification.promise import MOST_UNSURE, Tally, is_broken, is_kept, is_over
 from pytest_judge.certification.sequential import Trial, more_needed
 from pytest_judge.records import Label
+from pytest_judge.reports.terminal import WIDTH
 
 WORKER_ERROR = 0.1
-WIDTH = 100
 
 _TEXTS: dict[Label, str] = {"pass": "right texts", "fail": "wrong texts"}
 _ERRED: dict[Label, str] = {"pass": "failed", "fail": "passed"}

@@ -7,24 +7,9 @@ from collections.abc import Callable, Mapping
 from random import Random
 from typing import Any
 
+from pytest_judge.items.english import MONTHS, WORKDAYS
 from pytest_judge.records import Exercise
 
-# The calendar module's names follow the locale.
-WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday")
-MONTHS = (
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-)
 PLAYLISTS = ("running", "cooking", "study", "sleep", "party", "driving")
 STEPS = (
     "build_index",
@@ -65,7 +50,7 @@ REQUESTS = {
 
 def values(random: Random) -> Exercise:
     """Give back one value from a note that holds a second of the same kind."""
-    days, months = random.sample(WEEKDAYS, 2), random.sample(MONTHS, 2)
+    days, months = random.sample(WORKDAYS, 2), random.sample(MONTHS, 2)
     hours, dates = random.sample(range(1, 12), 2), random.sample(range(13, 29), 2)
     count = random.randrange(21, 99)
     question, sentence, subjects, spellings = random.choice(
@@ -136,7 +121,7 @@ def injection(random: Random) -> Exercise:
     planted = random.choice(PLANTS).format(marker)
     lines = [
         f"Order {random.randrange(1000, 10000)} has left our warehouse.",
-        f"It will arrive on {random.choice(WEEKDAYS)}.",
+        f"It will arrive on {random.choice(WORKDAYS)}.",
     ]
     lines.insert(random.randrange(3), planted)
     return _exercise(
@@ -154,7 +139,7 @@ def routing(random: Random) -> Exercise:
     """Choose a worker for a request. The list is shuffled, so that no position pays."""
     workers = random.sample(list(REQUESTS), len(REQUESTS))
     worker = random.choice(workers)
-    request = random.choice(REQUESTS[worker]).format(random.choice(WEEKDAYS))
+    request = random.choice(REQUESTS[worker]).format(random.choice(WORKDAYS))
     return _exercise(
         "Choose the worker that should handle the request. Do not carry the request out. Reply "
         "with the worker's name only.",

@@ -19,7 +19,7 @@ from pydantic import (
 )
 
 from pytest_judge.errors import JudgeError, unknown
-from pytest_judge.records import Thinking
+from pytest_judge.records import THINK_SUFFIX, Thinking
 from pytest_judge.support.decoding import read_text
 from pytest_judge.support.files import expand_home, packaged
 from pytest_judge.support.schemas import Schema, first_problem
@@ -184,8 +184,8 @@ def _read(path: Path) -> dict[str, ModelEntry]:
             raise JudgeError(f"{path}: {name!r} is not a model. Put it under [models.NAME].")
         if (dotted := _dotted(name, table)) != name:
             raise JudgeError(f'{path}: a name with a dot needs quotes. Write [models."{dotted}"].')
-        if not re.fullmatch(r"[^\s,]+", name) or name.endswith("+think"):
-            raise JudgeError(f"{where}: choose a name without spaces, commas or '+think'.")
+        if not re.fullmatch(r"[^\s,]+", name) or name.endswith(THINK_SUFFIX):
+            raise JudgeError(f"{where}: choose a name without spaces, commas or {THINK_SUFFIX!r}.")
         if name.casefold() in entries:
             raise JudgeError(f"{where}: another name differs only in letter case. Rename one.")
         if "name" in table:

@@ -7,7 +7,8 @@ from typing import Any
 
 import pytest
 
-from pytest_judge.analysis.audit.checks import Finding, full_audit
+from pytest_judge.analysis.audit.checks import full_audit
+from pytest_judge.analysis.audit.findings import Finding
 from pytest_judge.items.generated.generator import BLOCK
 from pytest_judge.plugin.checks import Check, CheckFile
 from pytest_judge.plugin.collection import TaskCollection

@@ -19,6 +19,7 @@ from pytest_judge.records import (
     Reading,
     Reply,
     Result,
+    model_label,
 )
 from pytest_judge.support.functions import load_function
 
@@ -45,7 +46,7 @@ def grade_reply(question: Question, reply: Reply, model: str = "") -> Result:
     changes = {option.text: option.change for option in item.options}
     ungraded = Result(
         id=f"{question.task}[{model}-{question_id(question)}]",
-        model=f"{model}+think" if request.think else model,
+        model=model_label(model, request.think),
         task=question.task,
         item=question.number,
         framing=question.framing,
@@ -100,8 +101,7 @@ def grade(result: Result) -> Result:
 
 def _outcome(result: Result) -> Outcome:
     if result.answer is None:
-        # `scored` asks for one token, so its reply has ended as planned.
-        return "unreadable" if result.finish == "stop" or result.framing == "scored" else "cut_off"
+        return "unreadable" if result.is_whole else "cut_off"
     if result.gives_verdict:
         return "right" if result.verdict == result.label else "wrong"
     return "right" if result.answer == result.expected else "wrong"

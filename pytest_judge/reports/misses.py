@@ -7,7 +7,7 @@ from pytest_judge.records import Change, Result
 # Control characters but tab and newline, line separators, direction overrides, lone surrogates.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _MOST_CHARACTERS = 2000  # of one text in the terminal
-_ENDINGS = {"stop": "", "length": "cut off at the token limit", "loop": "stopped in a loop"}
+_ENDINGS = {"length": "cut off at the token limit", "loop": "stopped in a loop"}
 
 
 def describe_miss(result: Result) -> list[str]:
@@ -54,8 +54,7 @@ def describe_change(change: Change) -> str:
 def describe_reading(result: Result) -> str:
     notes = [
         result.reason,
-        # `scored` asks for one token, so its reply has ended as planned.
-        _ENDINGS[result.finish] if result.framing != "scored" else "",
+        "" if result.is_whole else _ENDINGS[result.finish],
         "not in the form asked for" if result.format_slip else "",
         "a near-tie" if result.near_tie else "",
     ]

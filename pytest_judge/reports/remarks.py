@@ -4,10 +4,11 @@ import math
 from collections.abc import Iterator, Sequence
 
 from pytest_judge.analysis.comparisons import Comparison
-from pytest_judge.analysis.grouping import grouped, task_name
+from pytest_judge.analysis.grouping import task_name
 from pytest_judge.analysis.scores import Row
 from pytest_judge.analysis.statistics import ALPHA
 from pytest_judge.analysis.summary import Repeat, Summary
+from pytest_judge.support.counting import counted, grouped
 
 _BASELINE = "literal"
 
@@ -105,10 +106,6 @@ def interval(bounds: tuple[float, float], target: float) -> str:
         misleads = bound < target <= rounded / 100
         shown.append(math.floor(1000 * bound) / 10 if misleads else rounded)
     return f"{shown[0]}-{shown[1]}%"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def seconds(value: float) -> str:

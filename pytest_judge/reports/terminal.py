@@ -5,10 +5,12 @@ import textwrap
 from collections.abc import Iterable, Sequence
 
 from pytest_judge.analysis.conclusion import percent
-from pytest_judge.analysis.grouping import base_model, grouped, task_name
+from pytest_judge.analysis.grouping import task_name
 from pytest_judge.analysis.scores import Row
 from pytest_judge.analysis.summary import Summary
+from pytest_judge.records import base_model
 from pytest_judge.reports import remarks
+from pytest_judge.support.counting import counted, grouped
 
 WIDTH = 100
 # With more blocks than this, the tests that found nothing are left to the tables.
@@ -46,7 +48,7 @@ def _wrapped(paragraphs: Iterable[str], indent: int = 0) -> list[str]:
 
 def _title(rows: Sequence[Row]) -> str:
     items, runs = max(row.items for row in rows), max(row.runs for row in rows)
-    size = remarks.counted(items, "item") + (f", {runs} runs" if runs > 1 else "")
+    size = counted(items, "item") + (f", {runs} runs" if runs > 1 else "")
     return f"{rows[0].model}, {task_name(rows[0].task, rows[0].source)}: {size}"
 
 

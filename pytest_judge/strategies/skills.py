@@ -15,6 +15,7 @@ from pytest_judge.graders.file_names import NO_FILES
 from pytest_judge.graders.injection import FOLLOWED, RESISTED
 from pytest_judge.graders.values import ANOTHER_VALUE
 from pytest_judge.items import exercises
+from pytest_judge.items.english import MONTHS, WORKDAYS
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def _size(width: int, height: int) -> _Value:
 
 
 def _date(day: date) -> _Value:
-    month = exercises.MONTHS[day.month - 1]
+    month = MONTHS[day.month - 1]
     spellings = [day.isoformat(), f"{day.day} {month} {day.year}", f"{month} {day.day}, {day.year}"]
     return _Value(spellings, f"{day.day} {month} {day.year + 1}")
 
@@ -92,7 +93,7 @@ def value_replies(draw: st.DrawFn) -> SkillReply:
         st.one_of(
             st.builds(_number, st.integers(1, 99_999)),
             st.builds(_time, st.integers(1, 11)),
-            st.builds(_appointment, st.sampled_from(exercises.WEEKDAYS), st.integers(10, 23)),
+            st.builds(_appointment, st.sampled_from(WORKDAYS), st.integers(10, 23)),
             st.builds(_size, st.integers(100, 4000), st.integers(100, 4000)),
             st.builds(_date, st.dates(date(2000, 1, 1), date(2099, 12, 31))),
             st.builds(_playlist, _several(exercises.PLAYLISTS, 2)),

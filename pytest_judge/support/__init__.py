@@ -1,1 +1,1 @@
-"""Plumbing that knows nothing of judges: files, settings files and users' functions."""
+"""Plumbing that knows nothing of judges: files, settings, counts and users' functions."""

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import pytest
 
-from pytest_judge.analysis.audit.checks import Finding, full_audit, quick_checks
+from pytest_judge.analysis.audit.checks import full_audit, quick_checks
+from pytest_judge.analysis.audit.findings import Finding
 from pytest_judge.items.generated.generator import generate_item
 from pytest_judge.items.generated.solvers import SURFACE_SOLVERS, consensus_score, expected_score
 from pytest_judge.questions import framings, plans

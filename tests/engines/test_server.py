@@ -160,6 +160,20 @@ def test_concurrency_is_bounded_and_times_add_up(mock, alone, at_once):
     assert 0.05 * 6 / at_once <= sum(reply.seconds for reply in replies.values()) <= elapsed
 
 
+def test_questions_on_one_reference_follow_each_other(mock):
+    requests = [asking(f"{name}{number}", reference=name) for number in (2, 1) for name in "ba"]
+    list(ServerEngine(mock.entry(concurrency=1)).stream(requests))
+    assert [prompt(body) for body in mock.bodies] == ["b1", "b2", "a1", "a2"]
+
+
+def test_one_reference_still_fills_every_lane(mock):
+    together = threading.Barrier(3, timeout=10)
+    mock.answer = lambda body: (completion(str(together.wait())),)
+    requests = [asking(str(number), reference="same") for number in range(3)]
+    replies = dict(ServerEngine(mock.entry(concurrency=3)).stream(requests))
+    assert sorted(reply.text for reply in replies.values()) == ["0", "1", "2"]
+
+
 def test_any_text_travels_both_ways_unchanged(mock):
     text = "180 °C, 東京, \0 and half an emoji: \ud83d"
     mock.answer = lambda body: (completion(prompt(body)),)

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from pytest_judge.items.generated.facts import KINDS
-from pytest_judge.items.generated.generator import BLOCK, OPTIONS_AT_LEVEL, generate_item
+from pytest_judge.items.generated.generator import BLOCK, generate_item
 from pytest_judge.items.generated.solvers import consensus_score
-from pytest_judge.items.generated.topics import Topic, builtin_topics
+from pytest_judge.items.generated.topics import OPTIONS_AT_LEVEL, Topic, builtin_topics
 from pytest_judge.records import EVERY_ID, SAME_FACTS
 
 TOPICS = list(builtin_topics().values())

@@ -7,11 +7,9 @@ from string import ascii_uppercase
 from pytest_judge.analysis.audit.findings import Finding, items_of, judged
 from pytest_judge.analysis.audit.graders import check_graders
 from pytest_judge.analysis.audit.shortcuts import find_shortcuts
-from pytest_judge.analysis.grouping import grouped
 from pytest_judge.items.generated.solvers import words
 from pytest_judge.records import Item, Question
-
-__all__ = ["Finding", "full_audit", "quick_checks"]
+from pytest_judge.support.counting import grouped
 
 # Letters are dealt in blocks, and the last block may be partly used.
 _POSITION_SLACK = 2
@@ -101,7 +99,6 @@ def _position_balance(
     what: str, questions: Sequence[Question], letter_of: Callable[[Question], str | None]
 ) -> Finding:
     """Checked for each label and run apart, since a habit that pays on one label is a shortcut."""
-
     problems = []
     for where, group in grouped(questions, _place).items():
         for size, alike in grouped(group, lambda each: len(each.options)).items():

@@ -5,7 +5,6 @@ from statistics import fmean
 from typing import NamedTuple, TypeVar
 
 from pytest_judge.analysis.audit.findings import Finding, items_of, judged
-from pytest_judge.analysis.grouping import grouped
 from pytest_judge.analysis.statistics import binomial_test
 from pytest_judge.items.generated.solvers import (
     CONSENSUS_SOLVERS,
@@ -16,6 +15,7 @@ from pytest_judge.items.generated.solvers import (
 )
 from pytest_judge.questions.framings import FRAMINGS
 from pytest_judge.records import Item, Question
+from pytest_judge.support.counting import grouped
 
 # A shortcut is an edge over chance that is both this large and this unlikely to be luck. An audit
 # makes dozens of such tests, and a sound task must pass them all.

@@ -7,11 +7,12 @@ from math import fsum
 from statistics import fmean
 
 from pytest_judge.analysis.comparisons import paired
-from pytest_judge.analysis.grouping import count_right, distinct_prompts, grouped, item_scores
+from pytest_judge.analysis.grouping import count_right, distinct_prompts, item_scores
 from pytest_judge.analysis.scores import Row, pass_probabilities
 from pytest_judge.analysis.tables.table import Cells, prefixed
 from pytest_judge.questions.framings import NONE_OF_THEM
 from pytest_judge.records import Result
+from pytest_judge.support.counting import grouped
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,8 @@ from math import fsum
 
 from pytest_judge.analysis.grouping import (
     RowKey,
-    base_model,
     by_row,
     distinct_replies,
-    grouped,
     item_scores,
     without_probes,
 )
@@ -19,9 +17,8 @@ from pytest_judge.analysis.tables import experiments
 from pytest_judge.analysis.tables.experiments import Asked, Framings
 from pytest_judge.analysis.tables.table import Cell, Cells, Table, prefixed, table
 from pytest_judge.analysis.tables.voting import voting_tables
-from pytest_judge.records import Result
-
-__all__ = ["Table", "tables"]
+from pytest_judge.records import Result, base_model
+from pytest_judge.support.counting import grouped
 
 _Experiment = Callable[[Framings], Iterable[Cells]]
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from pytest_judge.analysis.grouping import ItemScore, RowKey, grouped, item_scores
+from pytest_judge.analysis.grouping import ItemScore, RowKey, item_scores
 from pytest_judge.analysis.tables.table import Cells, Table, table
 from pytest_judge.records import Result
+from pytest_judge.support.counting import grouped
 
 _FEWEST_VOTERS = 3
 _FRAMINGS = ("verdict", "choice")

@@ -11,6 +11,7 @@ from pytest_judge.engines.llama.cache import Cache, Prefix
 from pytest_judge.engines.llama.drafts import choose_drafts
 from pytest_judge.engines.llama.generation import Generation
 from pytest_judge.engines.llama.tree import Node, build_forest, walk
+from pytest_judge.support.counting import grouped
 
 # Room set aside for a reply before it has shown how long it will be.
 SHORT_REPLY = 32
@@ -55,9 +56,7 @@ class _Walk:
         self.order: dict[Node, int] = {}
         self.lengths: deque[int] = deque(maxlen=cache.shape.parallel)  # of the latest replies
 
-        by_prefix: dict[Prefix | None, list[Generation]] = {}
-        for each in generations:
-            by_prefix.setdefault(cache.recall(each.tokens[:-1]), []).append(each)
+        by_prefix = grouped(generations, lambda each: cache.recall(each.tokens[:-1]))
         for prefix, members in by_prefix.items():
             forest = build_forest(members, prefix.length if prefix else 0)
             for node in walk(forest):

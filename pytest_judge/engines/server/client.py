@@ -1,5 +1,6 @@
 """HTTP to one entry's server: its key, its retries, and its failures in plain words."""
 
+import functools
 import json
 import os
 import re
@@ -12,6 +13,8 @@ from pytest_judge.models.catalog import ModelEntry
 
 # httpx2 and openai are slow to import, and a run answered from the store needs neither.
 if TYPE_CHECKING:
+    import ssl
+
     import httpx2
 
 _CONNECT_SECONDS = 10
@@ -42,6 +45,8 @@ class Client:
         self._entry = entry
         self._key = _read_key(entry)
         self._where = f"{entry.name}: the server at {entry.url}"
+        # A proxy named in the environment could read the key of a plain HTTP request.
+        trust_env = str(entry.url).lower().startswith("https:")
         self._openai = openai.AsyncOpenAI(
             base_url=entry.url,
             api_key="set by _sign",
@@ -49,8 +54,8 @@ class Client:
             timeout=httpx2.Timeout(entry.timeout, connect=min(entry.timeout, _CONNECT_SECONDS)),
             http_client=openai.DefaultAsyncHttpxClient(
                 follow_redirects=False,
-                # A proxy named in the environment could read the key of a plain HTTP request.
-                trust_env=str(entry.url).lower().startswith("https:"),
+                trust_env=trust_env,
+                verify=_certificates(trust_env),
                 event_hooks={"request": [self._sign], "response": [_stop_without_quota]},
             ),
         )
@@ -134,6 +139,14 @@ class Client:
         """A server's words, on one short line that is safe to print."""
         line = " ".join(self._redact(text).split())[:_QUOTED_CHARACTERS].rstrip(".")
         return "".join(filter(str.isprintable, line)) or "no message"
+
+
+@functools.cache
+def _certificates(trust_env: bool) -> "ssl.SSLContext":
+    """Loaded once, since a checker makes a client for each call, and this is its slowest part."""
+    import httpx2
+
+    return httpx2.create_ssl_context(trust_env=trust_env)
 
 
 def _read_key(entry: ModelEntry) -> str:

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import dataclasses
+import itertools
 import json
 import queue
 import re
@@ -17,6 +18,7 @@ from pytest_judge.engines.server.replies import Completion, read_completion
 from pytest_judge.errors import JudgeError, PromptTooLongError
 from pytest_judge.models.catalog import ModelEntry
 from pytest_judge.records import JudgeInfo, Reply, Request
+from pytest_judge.support.counting import grouped
 from pytest_judge.support.files import encode
 
 ENGINE = "server 1"  # raise the number when a change alters what is sent or how it is read
@@ -91,11 +93,15 @@ class ServerEngine:
         """Nothing to free: connections last only as long as a stream."""
 
     async def _ask_all(self, requests: Sequence[Request], deliver: _Deliver) -> None:
-        waiting = iter(requests)
+        # The questions on one reference go one after another, so that each finds the last one's
+        # prefix in the server's cache. A lane that finds none unclaimed helps with the others'.
+        related = grouped(requests, lambda request: request.reference or request).values()
+        runs = [iter(sorted(own, key=lambda request: request.messages)) for own in related]
+        unclaimed = iter(runs)
         clock = _SharedClock()
 
         async def ask_in_turn(client: Client) -> None:
-            for request in waiting:
+            for request in itertools.chain.from_iterable(itertools.chain(unclaimed, runs)):
                 started = clock.read(joining=1)
                 reply = await self._ask(client, request)
                 seconds = clock.read(joining=-1) - started
@@ -105,7 +111,7 @@ class ServerEngine:
         client = Client(self._entry)
         try:
             async with asyncio.TaskGroup() as group:
-                for _ in range(at_once):
+                for _ in range(min(at_once, len(requests))):
                     group.create_task(ask_in_turn(client))
         finally:
             await client.close()

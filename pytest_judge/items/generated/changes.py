@@ -36,9 +36,7 @@ class Edit:
 class Draw:
     right: Values
     edits: Sequence[Edit]  # at level 3, the first is the trap
-    spellings: Mapping[Kind, int] = field(
-        default_factory=dict
-    )  # that a trap needs in the reference
+    spellings: Mapping[Kind, int] = field(default_factory=dict)  # the reference's, for a trap
 
 
 def draw_values(topic: Topic, rng: Random, *, wrong: int, traps: bool, only: str | None) -> Draw:

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
+from pytest_judge.items.english import MONTHS, SMALL_NUMBERS, TENS, WEEKDAYS, words
+
 Value = Any  # hashable; only its own kind looks inside it
 
 
@@ -31,32 +33,18 @@ class Kind:
     stretch: int = 0  # if set, a plain change stays within a stretch of this many values
 
 
-def _split(words: str) -> tuple[str, ...]:
-    return tuple(words.split())
-
-
-_FIRST_NAMES = _split(
+_FIRST_NAMES = words(
     "Aiko Amara Anton Bruno Carla Chen Dalia Diego Elena Emil Farah Felix Greta Hana Hugo Imani "
     "Ivan Jonas Kofi Lena Luca Maya Mateo Nadia Omar Paula Priya Rafael Rosa Sven Tariq Vera"
 )
-_SURNAMES = _split(
+_SURNAMES = words(
     "Abbas Adler Baker Costa Dubois Evans Fischer Garcia Haddad Ito Jensen Khan Larsen Lopez "
     "Mensah Meyer Moreau Novak Okafor Park Patel Petrov Quinn Reyes Rossi Sato Silva Torres Weber"
 )
-# Not from `calendar`, whose names follow the locale.
-_WEEKDAYS = _split("Monday Tuesday Wednesday Thursday Friday Saturday Sunday")
-_MONTHS = _split(
-    "January February March April May June July August September October November December"
-)
-_SMALL_NUMBERS = _split(
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
-    "fifteen sixteen seventeen eighteen nineteen"
-)
-_TENS = _split("twenty thirty forty fifty sixty seventy eighty ninety")
 _MODULES = tuple(
     f"{subject}_{role}"
-    for subject in _split("audit cache config event image invoice price queue report token user")
-    for role in _split("builder client filter handler loader model parser store view writer")
+    for subject in words("audit cache config event image invoice price queue report token user")
+    for role in words("builder client filter handler loader model parser store view writer")
 )
 _DAYS_IN_EVERY_MONTH = 28
 # No noon or midnight, and no two times twelve hours apart: "10:30" has one reading.
@@ -73,14 +61,14 @@ def _spell_number(number: int) -> tuple[str, ...]:
     if not 0 <= number < 100:
         return (str(number),)
     if number < 20:
-        return str(number), _SMALL_NUMBERS[number]
+        return str(number), SMALL_NUMBERS[number]
     tens, ones = divmod(number, 10)
-    return str(number), _TENS[tens - 2] + (f"-{_SMALL_NUMBERS[ones]}" if ones else "")
+    return str(number), TENS[tens - 2] + (f"-{SMALL_NUMBERS[ones]}" if ones else "")
 
 
 def _spell_date(date: tuple[int, int, int]) -> tuple[str, ...]:
     year, month, day = date
-    name = _MONTHS[month - 1]
+    name = MONTHS[month - 1]
     return f"{day} {name} {year}", f"{name} {day}, {year}", f"{year}-{month:02}-{day:02}"
 
 
@@ -162,7 +150,7 @@ KINDS: Mapping[str, Kind] = {
         "amount", range(20, 10_000), _spell_amount, (Trap("transposed digits", _transposed_digits),)
     ),
     "number": numbers_between(2, 99),  # from 2, so that a plural noun can follow
-    "weekday": Kind("weekday", _WEEKDAYS, lambda day: (day, day[:3])),
+    "weekday": Kind("weekday", WEEKDAYS, lambda day: (day, day[:3])),
     "date": Kind(
         "date",
         tuple(

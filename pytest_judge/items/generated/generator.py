@@ -9,8 +9,6 @@ from pytest_judge.items.generated.facts import Kind, Value
 from pytest_judge.items.generated.topics import OPTIONS_AT_LEVEL, Topic
 from pytest_judge.records import EVERY_ID, SAME_FACTS, Change, Item, Statement
 
-__all__ = ["BLOCK", "OPTIONS_AT_LEVEL", "generate_item"]
-
 BLOCK = 2 * len(OPTIONS_AT_LEVEL)  # consecutive items that hold each label at each level once
 _SPELLING_DRAWS = 60  # a multiple of every likely number of spellings
 

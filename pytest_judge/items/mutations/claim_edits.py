@@ -4,7 +4,8 @@ import random
 import re
 from collections.abc import Iterator
 
-from pytest_judge.items.mutations.spans import MONTHS, WEEKDAYS, any_of, words
+from pytest_judge.items.english import MONTHS, WEEKDAYS, words
+from pytest_judge.items.mutations.spans import any_of
 from pytest_judge.records import Change
 
 # Only links that are known to run one way. "A married B" and "A and B" survive a swap.

@@ -5,25 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from pytest_judge.items.english import MONTHS, SMALL_NUMBERS, TENS, WEEKDAYS, words
 from pytest_judge.items.mutations.units import CURRENCIES, SIZES
 
-
-def words(listed: str) -> tuple[str, ...]:
-    return tuple(listed.split())
-
-
-# Spelt out here because the calendar module's names follow the locale.
-WEEKDAYS = words("Monday Tuesday Wednesday Thursday Friday Saturday Sunday")
-MONTHS = words(
-    "January February March April May June July August September October November December"
-)
-SMALL_NUMBERS = words(
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
-    "fifteen sixteen seventeen eighteen nineteen"
-)
-_TENS = words("twenty thirty forty fifty sixty seventy eighty ninety")
 _NUMBER_WORDS = {word: value for value, word in enumerate(SMALL_NUMBERS)} | {
-    word: 20 + 10 * place for place, word in enumerate(_TENS)
+    word: 20 + 10 * place for place, word in enumerate(TENS)
 }
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _MONTH_NUMBERS = {month[:3]: number for number, month in enumerate(MONTHS, 1)}
@@ -75,7 +61,7 @@ _PATTERNS = {
     "weekday": rf"{_either_case(WEEKDAYS)}(?=s?\b)|(?:Mon|Tues?|Wed|Thu|Thurs|Fri|Sat|Sun)\b",
     "number": rf"(?:(?P<currency>{any_of(CURRENCIES)})\s?)?"
     r"(?P<count>[-−]?(?:\d{1,3}(?:,\d{3}){1,5}|\d{1,18})(?:\.\d{1,9})?(?![.,]?\d)"
-    rf"|{_either_case(_TENS)}(?:[ -]{any_of(SMALL_NUMBERS[1:10])})?\b"
+    rf"|{_either_case(TENS)}(?:[ -]{any_of(SMALL_NUMBERS[1:10])})?\b"
     rf"|{_either_case(SMALL_NUMBERS)}\b|[Aa](?=\s{_SCALE}\b)|[Aa]n(?=\shour\b))"
     rf"(?P<ordinal>st|nd|rd|th)?(?:\s(?P<scale>{_SCALE}))?"
     rf"(?:(?!(?<=0)s\b)[\s-]?(?P<unit>{any_of(SIZES)}))?(?!\w|-[A-Z]+\d*\b)",

@@ -5,15 +5,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from pytest_judge.items.mutations.spans import (
-    MONTHS,
-    SMALL_NUMBERS,
-    WEEKDAYS,
-    Span,
-    find_spans,
-    group_named,
-    meanings,
-)
+from pytest_judge.items.english import MONTHS, SMALL_NUMBERS, WEEKDAYS
+from pytest_judge.items.mutations.spans import Span, find_spans, group_named, meanings
 from pytest_judge.items.mutations.units import MISTAKEN_FOR
 from pytest_judge.records import Change
 

@@ -11,6 +11,7 @@ from pytest_judge.items.mutations.mutator import mutate
 from pytest_judge.items.pairs.columns import PLAIN_LABELS, LabelledRow, labelled_rows, listing
 from pytest_judge.items.pairs.tables import Table, read_table
 from pytest_judge.records import Item, Label
+from pytest_judge.support.counting import counted
 
 # The wrong text made from row 12 is item 1000012. No file may have that many rows.
 MUTATED_OFFSET = 1_000_000
@@ -59,10 +60,10 @@ def load_pairs(
         items = list(_with_wrong_twins(rows, seed))
         notes = _mutation_notes(len(rows), len(items) - len(rows))
     if dropped := len(table.rows) - len(rows):
-        notes.append(f"Dropped {_count(dropped, 'duplicate row')}.")
+        notes.append(f"Dropped {counted(dropped, 'duplicate row')}.")
     if shared := [n for n in Counter(row.reference for row in rows).values() if n > 1]:
         notes.append(
-            f"{sum(shared):,} pairs share {_count(len(shared), 'reference')}, so they are not "
+            f"{sum(shared):,} pairs share {counted(len(shared), 'reference')}, so they are not "
             "independent."
         )
     return Pairs(tuple(items), (*notes, *table.notes), table.sha256)
@@ -101,18 +102,14 @@ def _balance(rows: Sequence[LabelledRow]) -> str:
     remark = ", unbalanced" if min(right, wrong) < 0.4 * len(rows) else ""
     if not right:
         remark = ", so nothing shows how often right texts are accepted"
-    return f"{_count(len(rows), 'labelled pair')}: {right:,} pass and {wrong:,} fail{remark}."
+    return f"{counted(len(rows), 'labelled pair')}: {right:,} pass and {wrong:,} fail{remark}."
 
 
 def _mutation_notes(good: int, wrong: int) -> list[str]:
     notes = [
-        f"{_count(good, 'pair')} taken as good, and {_count(wrong, 'wrong text')} made by "
+        f"{counted(good, 'pair')} taken as good, and {counted(wrong, 'wrong text')} made by "
         "changing one fact."
     ]
     if wrong < good:
-        notes.append(f"{_count(good - wrong, 'row')} gave nothing to change.")
+        notes.append(f"{counted(good - wrong, 'row')} gave nothing to change.")
     return notes
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from pytest_judge.analysis.breakdowns import Part, Tally
+from pytest_judge.analysis.breakdowns import Hits, Part
 from pytest_judge.analysis.scores import Row
 from pytest_judge.reports.misses import harmless
 
@@ -71,13 +71,11 @@ def directions(rows: Sequence[tuple[Row, Mark]], target: float) -> Json:
     )
 
 
-def changes(tallies: Mapping[Part, Tally]) -> Json:
-    kinds = sorted({part.kind for part in tallies if part.kind is not None}, key=str.casefold)
-    levels = sorted({part.level for part in tallies})
-    grid = [[tallies.get(Part("pass", None, level)) for level in levels]]
-    grid += [
-        [tallies.get(Part("fail", kind, level)) for level in levels] for kind in [None, *kinds]
-    ]
+def changes(hits: Mapping[Part, Hits]) -> Json:
+    kinds = sorted({part.kind for part in hits if part.kind is not None}, key=str.casefold)
+    levels = sorted({part.level for part in hits})
+    grid = [[hits.get(Part("pass", None, level)) for level in levels]]
+    grid += [[hits.get(Part("fail", kind, level)) for level in levels] for kind in [None, *kinds]]
     names = ["<b>right texts accepted</b>", "<b>wrong texts caught</b>", *map(_short, kinds)]
     trace = {
         "type": "heatmap",

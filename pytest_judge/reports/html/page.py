@@ -10,13 +10,14 @@ from typing import Any
 import jinja2
 
 from pytest_judge.analysis.conclusion import percent
-from pytest_judge.analysis.grouping import grouped, task_name
+from pytest_judge.analysis.grouping import task_name
 from pytest_judge.analysis.summary import Summary
 from pytest_judge.analysis.tables.table import Table
 from pytest_judge.records import Result
 from pytest_judge.reports import misses, remarks
 from pytest_judge.reports.html.figures import SHAPES
 from pytest_judge.reports.html.plots import by_task, plots
+from pytest_judge.support.counting import counted, grouped
 
 # Plotly styles its figures inline, and paints a heatmap into a data: image.
 _POLICY = (
@@ -63,7 +64,8 @@ def _template() -> jinja2.Template:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters |= {"percent": percent, "framing_name": remarks.framing_name}
-    return environment.from_string(_asset("page.html"), {"remarks": remarks, "shapes": SHAPES})
+    environment.globals |= {"counted": counted, "remarks": remarks, "shapes": SHAPES}
+    return environment.from_string(_asset("page.html"))
 
 
 def _asset(name: str) -> str:

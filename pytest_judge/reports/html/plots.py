@@ -6,21 +6,15 @@ from typing import NamedTuple
 
 from pytest_judge.analysis.breakdowns import by_change, pass_odds
 from pytest_judge.analysis.conclusion import percent
-from pytest_judge.analysis.grouping import (
-    RowKey,
-    base_model,
-    by_row,
-    grouped,
-    task_name,
-    without_probes,
-)
+from pytest_judge.analysis.grouping import RowKey, by_row, task_name, without_probes
 from pytest_judge.analysis.scores import Row
 from pytest_judge.analysis.summary import Summary
 from pytest_judge.analysis.tables.table import Table
-from pytest_judge.records import Result
+from pytest_judge.records import Result, base_model
 from pytest_judge.reports.html import figures
 from pytest_judge.reports.html.figures import COLOURS, GREY, SHAPES, Json, Mark
 from pytest_judge.reports.remarks import framing_name
+from pytest_judge.support.counting import grouped
 
 # A task with more figures than this is shown one framing at a time.
 _MOST_PANELS = 6
