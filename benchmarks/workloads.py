@@ -14,7 +14,7 @@ _EXPLAIN = Prompt(
     template="Reference: {reference}\n\nText: {text}\n\nExplain step by step, in detail, how each "
     "fact of the text compares with the reference. Then reply PASS or FAIL."
 )
-_SENTENCES_A_DOCUMENT = 60  # about 2,000 tokens
+SENTENCES_A_DOCUMENT = 60  # about 2,000 tokens
 _TEXTS_A_DOCUMENT = 3
 
 
@@ -53,9 +53,9 @@ def check(plan: Plan) -> Workload:
 def documents(plan: Plan) -> Workload:
     """Checks in turn, of a few sentences against each long reference."""
     checks = []
-    items = _items((plan.items or 3) * _SENTENCES_A_DOCUMENT, plan)
-    for start in range(0, len(items), _SENTENCES_A_DOCUMENT):
-        sentences = items[start : start + _SENTENCES_A_DOCUMENT]
+    items = _items((plan.items or 3) * SENTENCES_A_DOCUMENT, plan)
+    for start in range(0, len(items), SENTENCES_A_DOCUMENT):
+        sentences = items[start : start + SENTENCES_A_DOCUMENT]
         document = " ".join(item.reference for item in sentences)
         checks += [replace(item, reference=document) for item in sentences[:_TEXTS_A_DOCUMENT]]
     return replace(_checks(checks, plan), in_turn=True)
