@@ -84,7 +84,7 @@ def _data_items(task: Task, plan: Plan) -> tuple[list[Item], list[str]]:
     items, notes = list(pairs.items), list(pairs.notes)
     limit = plan.items or task.items
     if limit and limit < len(items):
-        notes.append(f"a seeded sample of {limit} of the {len(items)} pairs was asked.")
+        notes.append(f"a seeded sample of {limit:,} of the {len(items):,} pairs was asked.")
         # A shuffle's head, so that a larger sample holds the smaller one and reuses its replies.
         random.Random(plan.seed).shuffle(items)
         items = sorted(items[:limit], key=lambda item: item.number)
