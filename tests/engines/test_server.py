@@ -303,12 +303,36 @@ def test_a_silently_cut_prompt_is_an_error(mock, context, turns):
         list(engine.stream([Request(tuple(Message("user", turn) for turn in turns), 5)]))
 
 
-def test_only_the_longest_prompt_yet_is_checked_for_a_cut(mock):
+@pytest.mark.parametrize("turns", [[], ["x" * 1000, "PASS"]], ids=["tokens cut", "a turn dropped"])
+def test_prompts_that_creep_up_on_the_context_pass_until_one_is_cut(mock, turns):
     mock.answer = counting(2048)
-    sizes = [100, 3000, 2500, 4000, 3500]
+    engine = ServerEngine(mock.entry())
+
+    def ask(size):
+        last = "x" * (size - sum(map(len, turns)))
+        return list(engine.stream([Request(tuple(Message("user", t) for t in [*turns, last]), 5)]))
+
+    assert [ask(size)[0][1].prompt_tokens for size in (3900, 4000, 4070)] == [1950, 2000, 2035]
+    with pytest.raises(PromptTooLongError, match="silently cut"):
+        ask(4100)
+
+
+def test_a_prompt_that_fits_is_not_refused_for_its_long_padding(mock):
+    def answer(body):
+        if len(prompt(body)) > 4096:
+            return {"error": {"message": "exceeds the available context size"}}, 400
+        return counting(2048)(body)
+
+    mock.answer = answer
+    assert mock.ask(asking("x" * 4000)).prompt_tokens == 2000
+
+
+def test_only_a_prompt_well_over_the_longest_yet_is_checked_for_a_cut(mock):
+    mock.answer = counting(2048)
+    sizes = [100, 3000, 2500, 3100, 4000, 3500]
     list(ServerEngine(mock.entry(concurrency=1)).stream([asking("x" * size) for size in sizes]))
     sent = [prompt(body).count("x") for body in mock.bodies]
-    assert sent == [100, 3000, 3000, 2500, 4000, 4000, 3500]
+    assert sent == [100, 3000, 3000, 2500, 3100, 4000, 4000, 3500]
 
 
 @pytest.mark.parametrize("named", [None, "MOCK_KEY"])

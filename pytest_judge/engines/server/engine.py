@@ -40,6 +40,8 @@ _TOO_LONG = re.compile(
 # A token covers at least a byte, and no server's default context is under 2,048 tokens.
 _SURELY_FITS_BYTES = 2000
 _PADDING = "1 2 3 4 5 6 7 8 "
+# A padded prompt misses the server's cache, so it should vouch for somewhat longer ones too.
+_LONG_PADDING = _PADDING * 16
 
 _Deliver = Callable[[tuple[Request, Reply]], None]
 
@@ -49,7 +51,7 @@ class ServerEngine:
         self._entry = entry
         # With thinking off and on: a reasoning model refuses more settings while it reasons.
         self._refused: dict[bool, set[str]] = {False: set(), True: set()}
-        self._whole_prompt = (0, 0)  # bytes and tokens of a long prompt that was not cut
+        self._whole_prompt = (0, 0)  # bytes and tokens that the server has shown it reads
 
     @property
     def info(self) -> JudgeInfo:
@@ -171,13 +173,21 @@ class ServerEngine:
         fits = size <= _SURELY_FITS_BYTES or (size <= whole_size and tokens <= whole_tokens)
         if not tokens or (fits and tokens >= len(text.split())):
             return
+        most = 0
+        with contextlib.suppress(PromptTooLongError):
+            most = await self._count_padded(client, request, _LONG_PADDING)
+        if most <= tokens:
+            most = await self._count_padded(client, request, _PADDING)
+        if (spare := most - tokens - 1) < 0:
+            raise self._too_long(request, "silently cut", f"it read only {tokens:,} tokens")
+        self._whole_prompt = max(self._whole_prompt, (size + spare, tokens + spare))
+
+    async def _count_padded(self, client: Client, request: Request, padding: str) -> int:
         body = self._body(dataclasses.replace(request, max_tokens=min(request.max_tokens, 16)))
         # Ollama drops the oldest turns first, so that is where the padding goes.
         oldest = next(message for message in body["messages"] if message["role"] != "system")
-        oldest["content"] = _PADDING + oldest["content"]
-        if (await self._complete(client, request, body)).prompt_tokens <= tokens:
-            raise self._too_long(request, "silently cut", f"it read only {tokens:,} tokens")
-        self._whole_prompt = max(self._whole_prompt, (size, tokens))
+        oldest["content"] = padding + oldest["content"]
+        return (await self._complete(client, request, body)).prompt_tokens
 
     def _too_long(self, request: Request, verb: str, evidence: str) -> PromptTooLongError:
         size = sum(len(message.content) for message in request.messages)
