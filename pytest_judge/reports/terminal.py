@@ -3,6 +3,7 @@
 import shlex
 import textwrap
 from collections.abc import Iterable, Sequence
+from statistics import fmean
 
 from pytest_judge.analysis.conclusion import percent
 from pytest_judge.analysis.grouping import task_name
@@ -108,14 +109,14 @@ def _next_step(summary: Summary, same_items: Sequence[str]) -> list[str]:
     if not rows:
         return []
     models = {name for name, judge in summary.judges.items() if judge.parameters}
-    best = max(
-        rows,
-        key=lambda row: (
-            base_model(row.model) in models,
-            not row.needs_rewording,
-            row.weaker_share,
-        ),
-    )
+
+    def promise(own: Sequence[Row]) -> tuple[bool, bool, float]:
+        """Over all of a judge's rows: among many small ones, even a coin has a good one."""
+        usable = [row for row in own if not row.needs_rewording]
+        share = fmean(row.weaker_share for row in usable or own)
+        return base_model(own[0].model) in models, bool(usable), share
+
+    best = max(grouped(rows, lambda row: row.model).values(), key=promise)[0]
     name = base_model(best.model)
     judge = summary.judges.get(name)
     spec = str(judge.settings.get("spec", name) if judge else name)

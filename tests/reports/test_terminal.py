@@ -89,6 +89,13 @@ def test_thinking_and_its_cost():
     assert text.endswith("next: pytest --judge-model tiny --judge-think on --judge-certify 0.9")
 
 
+def test_one_lucky_row_does_not_make_a_judge_the_next_to_certify():
+    results = make_verdicts("FFFP", "PPPF", task="one") + make_verdicts("????", "????", task="two")
+    for task in ("one", "two"):
+        results += make_verdicts("FFPP", "PPPF", task=task, model="small")
+    assert text_of(results).endswith("next: pytest --judge-model small --judge-certify 0.9")
+
+
 def test_answers_that_changed_when_asked_again():
     again = make_verdicts("FP", "PP", probe="asked-alone", near_tie=True)
     text = text_of(make_verdicts("FF", "PP") + again)
