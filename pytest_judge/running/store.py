@@ -62,7 +62,7 @@ class Store:
         # SQLite does not wait for another process that is switching the journal mode.
         with FileLock(self._path.with_suffix(".lock")):
             database = sqlite3.connect(
-                self._path, WAIT_SECONDS, isolation_level=None, check_same_thread=False
+                self._path, timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
             )
             if database.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
                 raise JudgeError(f"{self._path} is from a newer pytest-judge. Upgrade it.")
