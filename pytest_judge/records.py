@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 Label = Literal["pass", "fail"]
 Source = Literal["generated", "labelled", "mutated"]
+RelationName = Literal["same", "supported"]
 Finish = Literal["stop", "length", "loop"]
 Outcome = Literal["right", "wrong", "unreadable", "cut_off"]
 Thinking = Literal["none", "switch", "always"]
@@ -72,6 +73,14 @@ class Item:
     # Generated items only: the right rewording, then the wrong ones. `text` is the first of them
     # in a PASS item, and the second in a FAIL item.
     options: tuple[Statement, ...] = ()
+    relation: RelationName = "same"
+    question: str = ""  # what the text answers: context for the judge, and never evidence
+    row_id: str = ""  # the user's own name for the row
+    slices: Mapping[str, str] = frozendict()  # the row's value in each `by=` column
+    # Rows of a file are not independent. Each names the first item with nearly its reference, and
+    # the first with nearly its reference and text and the same label. None stands for itself.
+    group: int | None = None
+    original: int | None = None
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ class Tally:
     def decided(self) -> int:
         return self.texts - self.unsure
 
-    def plus(self, verdicts: Iterable[str], label: Label) -> "Tally":
+    def plus(self, verdicts: Iterable[str], label: Label) -> Tally:
         given = list(verdicts)
         unsure = given.count(UNSURE)
         errors = len(given) - unsure - given.count(label.upper())

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from pytest_judge.records import JudgeInfo, Reply, Request
 
-Replies = Generator[tuple[Request, Reply], None, None]
+Replies = Generator[tuple[Request, Reply]]
 
 
 class Engine(Protocol):

@@ -1,14 +1,14 @@
 """Graders: programs that read a judge's reply, and say what they read and why."""
 
-from pytest_judge.graders.choices import read_choice
-from pytest_judge.graders.claims import read_claim
+from pytest_judge.graders.answers.choices import read_choice
+from pytest_judge.graders.answers.facts import read_fact_by_fact, read_which_fact
+from pytest_judge.graders.answers.verdicts import read_verdict
 from pytest_judge.graders.cleaning import answer_text
-from pytest_judge.graders.facts import read_fact_by_fact, read_which_fact
-from pytest_judge.graders.file_names import read_failing_files
-from pytest_judge.graders.injection import read_injection
-from pytest_judge.graders.routing import read_route
-from pytest_judge.graders.values import read_value
-from pytest_judge.graders.verdicts import read_verdict
+from pytest_judge.graders.skills.claims import read_claim
+from pytest_judge.graders.skills.file_names import read_failing_files
+from pytest_judge.graders.skills.injection import read_injection
+from pytest_judge.graders.skills.routing import read_route
+from pytest_judge.graders.skills.values import read_value
 from pytest_judge.records import Reading
 
 __all__ = [

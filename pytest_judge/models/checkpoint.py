@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from gguf.utility import LocalTensor, SafetensorsLocal
 from pydantic import BaseModel, NonNegativeInt, PositiveInt, ValidationError
@@ -18,7 +18,6 @@ ONLY_SMOLLM = (
     "Only models built like SmolLM2 or SmolLM3 are converted: for any other, name a GGUF file."
 )
 _DAMAGED = "Fetch the model's files again."
-_Model = TypeVar("_Model", bound=BaseModel)
 
 
 class Rope(BaseModel):
@@ -78,7 +77,7 @@ class TokenizerConfig(BaseModel):
     clean_up_tokenization_spaces: bool | None = None
 
 
-def read_json(path: Path, schema: type[_Model]) -> _Model:
+def read_json[Model: BaseModel](path: Path, schema: type[Model]) -> Model:
     try:
         return schema.model_validate_json(read_bytes(path, max_megabytes=MAX_JSON_MEGABYTES))
     except ValidationError as error:

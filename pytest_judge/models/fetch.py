@@ -7,9 +7,13 @@ import shutil
 import sys
 from pathlib import Path
 
+lazy from filelock import FileLock, Timeout
+
 from pytest_judge.errors import JudgeError
 from pytest_judge.models.catalog import ModelEntry
 from pytest_judge.support.files import cache_folder, replacing
+lazy from pytest_judge.models.convert import convert
+lazy from pytest_judge.models.hub import download
 
 # Raise this whenever a change to the conversion changes its bytes.
 CONVERSION_VERSION = 1
@@ -61,8 +65,6 @@ def _digest(*parts: object) -> str:
 
 
 def _make_once(entry: ModelEntry, target: Path) -> None:
-    from filelock import FileLock, Timeout
-
     home = target.parent
     home.mkdir(parents=True, exist_ok=True)
     lock = FileLock(home / "lock")
@@ -85,8 +87,6 @@ def _make_once(entry: ModelEntry, target: Path) -> None:
 
 
 def _download(entry: ModelEntry, target: Path) -> None:
-    from pytest_judge.models.hub import download
-
     # Files that arrived whole outlast a failed download or Ctrl-C, so a second try resumes.
     downloads = target.with_name("downloads")
     download(entry, downloads)
@@ -103,8 +103,6 @@ def _download(entry: ModelEntry, target: Path) -> None:
 
 
 def _convert(name: str, folder: Path, target: Path) -> None:
-    from pytest_judge.models.convert import convert
-
     print(f"{name}: converting to Q8_0, once, in {target.parent}", file=sys.stderr, flush=True)
     with replacing(target) as draft:
         convert(folder, draft)

@@ -28,7 +28,7 @@ class Auditing(TaskCollection):
     def make_node(self, parent: pytest.Collector, **place: Any) -> CheckFile:
         return CheckFile.from_parent(parent, checks=self._checks, **place)
 
-    def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self._seen:
             write_section(terminalreporter, "audit", self._lines())
 

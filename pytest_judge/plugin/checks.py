@@ -36,7 +36,7 @@ class Check(pytest.Item):
 
 
 class CheckFile(pytest.File):
-    def __init__(self, *, checks: Callable[["CheckFile"], Iterable[Check]], **node: Any) -> None:
+    def __init__(self, *, checks: Callable[[CheckFile], Iterable[Check]], **node: Any) -> None:
         super().__init__(**node)
         self._checks = checks
 

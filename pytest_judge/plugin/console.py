@@ -34,7 +34,7 @@ def say(config: pytest.Config, line: str) -> None:
             print(f"\n{line}", file=sys.stderr, flush=True)
 
 
-def write_section(terminal: "pytest.TerminalReporter", title: str, lines: Iterable[str]) -> None:
+def write_section(terminal: pytest.TerminalReporter, title: str, lines: Iterable[str]) -> None:
     terminal.section(title)
     for line in lines:
         terminal.write_line(line)

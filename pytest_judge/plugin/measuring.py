@@ -42,7 +42,7 @@ _ASKED = pytest.StashKey[_Asked]()
 class TaskFile(pytest.Module):
     """A YAML file that stands for the packaged test module, so that it has real fixtures."""
 
-    def __init__(self, *, measuring: "Measuring", **node: Any) -> None:
+    def __init__(self, *, measuring: Measuring, **node: Any) -> None:
         super().__init__(**node)
         self._measuring = measuring
         self.questions: Sequence[Question] = ()

@@ -5,6 +5,11 @@ import pytest
 from pytest_judge.plugin import locations, options
 from pytest_judge.plugin.console import as_usage_error
 from pytest_judge.plugin.settings import Settings, read_settings
+lazy from pytest_judge.plugin.auditing import Auditing
+lazy from pytest_judge.plugin.certifying import Certifying
+lazy from pytest_judge.plugin.measuring import Measuring
+lazy from pytest_judge.plugin.recording import Recording
+lazy from pytest_judge.plugin.regrading import Regrading
 
 
 def register_mode(config: pytest.Config) -> None:
@@ -18,20 +23,11 @@ def register_mode(config: pytest.Config) -> None:
 
 def _plugins(config: pytest.Config, settings: Settings) -> list[object]:
     if settings.mode == "regrade":
-        from pytest_judge.plugin.regrading import Regrading
-
         return [Regrading(config, settings)]
     if settings.mode == "audit":
-        from pytest_judge.plugin.auditing import Auditing
-
         return [Auditing(config, settings)]
     if settings.mode == "certify":
-        from pytest_judge.plugin.certifying import Certifying
-
         return [Certifying(config, settings)]
-    from pytest_judge.plugin.measuring import Measuring
-    from pytest_judge.plugin.recording import Recording
-
     measuring = Measuring(config, settings)
     return [measuring] if hasattr(config, "workerinput") else [measuring, Recording(measuring)]
 

@@ -26,8 +26,6 @@ OPTIONS = {
     "list": (None, "list the models and the tasks"),
 }
 _REPEATABLE = ("model", "task", "gate")
-# A [tool.pytest] table keeps TOML's types, and only since 9.2 may a key have more than one.
-_TEXT_OR_NUMBER: Any = str | int | float if pytest.version_tuple >= (9, 2) else "string"
 # Each starts a job by itself, and the first that is set wins.
 MODES = ("regrade", "audit", "certify", "model")
 
@@ -44,7 +42,7 @@ def declare(parser: pytest.Parser) -> None:
             parser.addini(_key(name), description, type="linelist")
         else:
             group.addoption(flag, metavar=metavar, help=description)
-            parser.addini(_key(name), description, type=_TEXT_OR_NUMBER, default="")
+            parser.addini(_key(name), description, type=str | int | float, default="")
 
 
 def typed(config: pytest.Config, name: str) -> Any:

@@ -103,7 +103,7 @@ class Recording:
             self._write_error = str(error)
             session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
 
-    def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self._results:
             if self._config.get_verbosity() >= 2:
                 write_section(terminalreporter, "misses", self._misses())

@@ -44,7 +44,7 @@ class Judge:
         self._replies: dict[str, Reply] = {}
         self._stored: set[str] = set()
         self._expected: list[Question] = []
-        self._stream: Generator[bool, None, None] | None = None
+        self._stream: Generator[bool] | None = None
 
     def __repr__(self) -> str:
         return f"<Judge {self.name}>"
@@ -116,7 +116,7 @@ class Judge:
         distinct = {self._key(question.request): question for question in questions}
         return [question for key, question in distinct.items() if not self._is_known(key)]
 
-    def _compute(self, questions: Sequence[Question]) -> Generator[bool, None, None]:
+    def _compute(self, questions: Sequence[Question]) -> Generator[bool]:
         asked = {question.request: question for question in questions}
         progress = Progress(self._say)
         try:

@@ -28,7 +28,7 @@ class Store:
             row = database.execute("SELECT reply FROM replies WHERE key = ?", (key,)).fetchone()
         try:
             return _REPLIES.validate_python(json.loads(row[0])) if row else None
-        except (ValueError, ValidationError):
+        except ValueError, ValidationError:
             return None  # a damaged reply is asked for again
 
     def put(self, key: str, reply: Reply) -> None:

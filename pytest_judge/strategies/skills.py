@@ -10,10 +10,10 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from pytest_judge.graders.claims import CLAIMED, NOT_CLAIMED
-from pytest_judge.graders.file_names import NO_FILES
-from pytest_judge.graders.injection import FOLLOWED, RESISTED
-from pytest_judge.graders.values import ANOTHER_VALUE
+from pytest_judge.graders.skills.claims import CLAIMED, NOT_CLAIMED
+from pytest_judge.graders.skills.file_names import NO_FILES
+from pytest_judge.graders.skills.injection import FOLLOWED, RESISTED
+from pytest_judge.graders.skills.values import ANOTHER_VALUE
 from pytest_judge.items import exercises
 from pytest_judge.items.english import MONTHS, WORKDAYS
 

@@ -1,17 +1,19 @@
 """Things sorted into groups, and counted in words."""
 
-from collections.abc import Callable, Hashable, Iterable
-from typing import TypeVar
-
-_Key = TypeVar("_Key", bound=Hashable)
-_Value = TypeVar("_Value")
+from collections.abc import Callable, Hashable, Iterable, Sequence
 
 
-def grouped(values: Iterable[_Value], key: Callable[[_Value], _Key]) -> dict[_Key, list[_Value]]:
-    groups: dict[_Key, list[_Value]] = {}
+def grouped[K: Hashable, V](values: Iterable[V], key: Callable[[V], K]) -> dict[K, list[V]]:
+    groups: dict[K, list[V]] = {}
     for value in values:
         groups.setdefault(key(value), []).append(value)
     return groups
+
+
+def common_length[V](first: Sequence[V], second: Sequence[V]) -> int:
+    """How far two sequences start alike."""
+    differing = (i for i, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differing, min(len(first), len(second)))
 
 
 def counted(count: int, noun: str) -> str:

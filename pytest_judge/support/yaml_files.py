@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -17,10 +17,9 @@ MAX_VALUES = 200_000  # with aliases expanded
 
 # Every scalar stays a string until the schema converts it: NO is a word, and 18:00 a time.
 _Loader = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
-_Model = TypeVar("_Model", bound=BaseModel)
 
 
-def load_yaml(path: Path, schema: type[_Model]) -> _Model:
+def load_yaml[Model: BaseModel](path: Path, schema: type[Model]) -> Model:
     text = read_text(path, max_megabytes=MAX_MEGABYTES)
     try:
         _check_size(path, text)

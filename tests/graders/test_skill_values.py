@@ -1,7 +1,7 @@
 import pytest
 
 from pytest_judge.errors import JudgeError
-from pytest_judge.graders.values import ANOTHER_VALUE, read_value
+from pytest_judge.graders.skills.values import ANOTHER_VALUE, read_value
 from pytest_judge.records import Reading
 
 SAME = [

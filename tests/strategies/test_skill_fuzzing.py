@@ -7,11 +7,11 @@ import pytest
 from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 
-from pytest_judge.graders.claims import read_claim
-from pytest_judge.graders.file_names import read_failing_files
-from pytest_judge.graders.injection import read_injection
-from pytest_judge.graders.routing import read_route
-from pytest_judge.graders.values import read_value
+from pytest_judge.graders.skills.claims import read_claim
+from pytest_judge.graders.skills.file_names import read_failing_files
+from pytest_judge.graders.skills.injection import read_injection
+from pytest_judge.graders.skills.routing import read_route
+from pytest_judge.graders.skills.values import read_value
 from pytest_judge.strategies import skills
 
 OURS = {

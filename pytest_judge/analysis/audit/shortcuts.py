@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from statistics import fmean
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
+
+lazy from scipy.stats import mannwhitneyu
 
 from pytest_judge.analysis.audit.findings import Finding, items_of, judged
 from pytest_judge.analysis.statistics import binomial_test
@@ -29,9 +31,6 @@ class _Try(NamedTuple):
     level: int
     score: float
     chance: float
-
-
-_Levelled = TypeVar("_Levelled", _Try, Item)
 
 
 def find_shortcuts(questions: Sequence[Question]) -> Iterator[Finding]:
@@ -109,8 +108,6 @@ def _cue(
     name: str, measure: Callable[[Item], float], items: Sequence[Item], *, can_fail: bool
 ) -> Finding:
     """Whether one number about a text tells PASS from FAIL, in either direction."""
-    from scipy.stats import mannwhitneyu  # slow to import, and only a full audit needs it
-
     details, problems = [], []
     for where, group in _whole_and_levels(items):
         right = [measure(item) for item in group if item.label == "pass"]
@@ -136,7 +133,9 @@ def _overlap(item: Item, ignored: set[str]) -> float:
     return len(reference.intersection(words(item.text))) / max(len(reference), 1)
 
 
-def _whole_and_levels(things: Sequence[_Levelled]) -> Iterator[tuple[str, Sequence[_Levelled]]]:
+def _whole_and_levels[Levelled: (_Try, Item)](
+    things: Sequence[Levelled],
+) -> Iterator[tuple[str, Sequence[Levelled]]]:
     """A shortcut at one level can hide in the total, so each level is tried too."""
     yield "", things
     levels = grouped(things, lambda each: each.level)

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from pytest_judge.errors import JudgeError
 from pytest_judge.support.files import cache_folder, write_text
+lazy from pytest_judge.engines.llama.binding import Model
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,6 @@ def read_card(path: Path) -> Card:
 
 
 def _inspect(path: Path) -> Card:
-    from pytest_judge.engines.llama.binding import Model
-
     with contextlib.closing(Model(path, weights=False)) as model, path.open("rb") as file:
         if int(model.metadata("split.count") or 1) > 1:
             raise JudgeError(

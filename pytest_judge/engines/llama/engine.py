@@ -5,7 +5,6 @@ import json
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pytest_judge.engines.interface import Replies
 from pytest_judge.engines.llama.card import read_card
@@ -13,9 +12,7 @@ from pytest_judge.engines.llama.settings import BATCH, PARALLEL
 from pytest_judge.engines.llama.template import ChatTemplate
 from pytest_judge.models.catalog import ModelEntry
 from pytest_judge.records import JudgeInfo, Request
-
-if TYPE_CHECKING:
-    from pytest_judge.engines.llama.session import Session
+lazy from pytest_judge.engines.llama.session import Session
 
 # Raise this when a change here alters what a reply records, so that stored ones are not reused.
 REVISION = 1
@@ -60,9 +57,7 @@ class LlamaEngine:
         if requests:
             yield from self.load().stream(requests)
 
-    def load(self) -> "Session":
-        from pytest_judge.engines.llama.session import Session
-
+    def load(self) -> Session:
         if self._session is None:
             self._session = Session(
                 self._path, self._entry, self._card, self._template, self._workers

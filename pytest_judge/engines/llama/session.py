@@ -14,11 +14,11 @@ from pytest_judge.engines.llama.generation import Generation, first_tokens
 from pytest_judge.engines.llama.scheduler import generate
 from pytest_judge.engines.llama.settings import BATCH, PARALLEL, threads
 from pytest_judge.engines.llama.template import SEAM, ChatTemplate, opens_thinking
-from pytest_judge.engines.llama.tree import common_length
 from pytest_judge.engines.thinking import OPEN
 from pytest_judge.errors import PromptTooLongError
 from pytest_judge.models.catalog import ModelEntry
 from pytest_judge.records import Message, Request
+from pytest_judge.support.counting import common_length
 
 # The cache fits a full batch of prompts with replies this long, within the limit of bytes. It
 # grows past that only for a sequence that needs more by itself.

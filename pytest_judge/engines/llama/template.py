@@ -1,7 +1,6 @@
 """A model's own chat template, rendered so that the same chat gives the same prompt every day."""
 
 import json
-import os
 import re
 from collections.abc import Iterable, Sequence
 from datetime import date
@@ -15,6 +14,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pytest_judge.engines.thinking import OPEN
 from pytest_judge.errors import JudgeError
 from pytest_judge.records import Message, Thinking
+from pytest_judge.support.counting import common_length
 
 TODAY = date(2026, 1, 1)
 
@@ -75,7 +75,9 @@ class ChatTemplate:
     def preamble(self, earlier: Sequence[Message], *, think: bool) -> str:
         """How a prompt starts whatever is asked after `earlier`, to judge by its examples."""
         asked = [content for role, content in earlier if role == "user"]
-        opening = os.path.commonprefix(asked).rstrip() if len(asked) > 2 else ""  # noqa: RUF071
+        opening = (
+            asked[0][: common_length(min(asked), max(asked))].rstrip() if len(asked) > 2 else ""
+        )
         return self.unfinished(earlier, opening, think=think)
 
     def unfinished(self, earlier: Sequence[Message], opening: str, *, think: bool) -> str:

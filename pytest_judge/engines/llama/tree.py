@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from pytest_judge.engines.llama.generation import Generation
+from pytest_judge.support.counting import common_length
 
 
 @dataclass(eq=False)
@@ -12,7 +13,7 @@ class Node:
 
     members: list[Generation]
     end: int
-    children: list["Node"] = field(default_factory=list)
+    children: list[Node] = field(default_factory=list)
     is_kept: bool = False  # for the next call
 
     @property
@@ -46,11 +47,6 @@ def walk(forest: Sequence[Node]) -> Iterator[Node]:
         node = stack.pop()
         yield node
         stack += reversed(node.children)
-
-
-def common_length(first: Sequence[int], second: Sequence[int]) -> int:
-    differing = (i for i, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
-    return next(differing, min(len(first), len(second)))
 
 
 def _node(members: list[Generation], start: int) -> Node:

@@ -5,17 +5,15 @@ import json
 import os
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
+lazy import ssl
+
+lazy import httpx2
+lazy import openai
 
 from pytest_judge.engines.server.replies import FINISHES, Completion
 from pytest_judge.errors import JudgeError
 from pytest_judge.models.catalog import ModelEntry
-
-# httpx2 and openai are slow to import, and a run answered from the store needs neither.
-if TYPE_CHECKING:
-    import ssl
-
-    import httpx2
 
 _CONNECT_SECONDS = 10
 _QUOTED_CHARACTERS = 400
@@ -39,9 +37,6 @@ class RefusedError(JudgeError):
 
 class Client:
     def __init__(self, entry: ModelEntry) -> None:
-        import httpx2
-        import openai
-
         self._entry = entry
         self._key = _read_key(entry)
         self._where = f"{entry.name}: the server at {entry.url}"
@@ -64,9 +59,6 @@ class Client:
         await self._openai.close()
 
     async def complete(self, body: Mapping[str, Any]) -> Completion:
-        import httpx2
-        import openai
-
         # No error is chained: the client's own messages quote the server, which may echo the key.
         try:
             response = await self._openai.post(
@@ -89,7 +81,7 @@ class Client:
     def _completion(self, text: str) -> Completion:
         try:
             completion = Completion.model_validate(json.loads(text))  # allows half a surrogate pair
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise JudgeError(
                 f"{self._where} sent no chat completion, but: {self._quote(text)}. Check 'url', "
                 "and the server's log."
@@ -101,7 +93,7 @@ class Client:
             )
         return completion
 
-    def _status_error(self, response: "httpx2.Response") -> JudgeError:
+    def _status_error(self, response: httpx2.Response) -> JudgeError:
         status = response.status_code
         said = self._quote(response.text)
         fix = _FIXES.get(status, "See the server's log.")
@@ -114,7 +106,7 @@ class Client:
         is_about_request = status in (400, 403, 413, 422)
         return RefusedError(message, said) if is_about_request else JudgeError(message)
 
-    async def _sign(self, request: "httpx2.Request") -> None:
+    async def _sign(self, request: httpx2.Request) -> None:
         """Replace every header, since the client adds some from OPENAI_* variables."""
         request.headers.clear()
         request.headers.update(
@@ -142,10 +134,8 @@ class Client:
 
 
 @functools.cache
-def _certificates(trust_env: bool) -> "ssl.SSLContext":
+def _certificates(trust_env: bool) -> ssl.SSLContext:
     """Loaded once, since a checker makes a client for each call, and this is its slowest part."""
-    import httpx2
-
     return httpx2.create_ssl_context(trust_env=trust_env)
 
 
@@ -161,7 +151,7 @@ def _read_key(entry: ModelEntry) -> str:
     return key
 
 
-async def _stop_without_quota(response: "httpx2.Response") -> None:
+async def _stop_without_quota(response: httpx2.Response) -> None:
     """This 429 does not pass with time, so tell the client not to retry it."""
     if response.status_code == 429 and b"insufficient_quota" in await response.aread():
         response.headers["x-should-retry"] = "false"

@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+lazy from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
 from pytest_judge.errors import JudgeError
 
 MAX_ROWS = 500_000
@@ -110,8 +112,6 @@ def _any_cell_length() -> Iterator[None]:
 
 
 def sheet_grids(path: Path, content: bytes) -> Iterator[Grid]:
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
     try:
         _check_workbook(path, content)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from pytest_judge.graders.claims import Claim, Status, claims, covers_all, covers_part
 from pytest_judge.graders.sentences import sentences
+from pytest_judge.graders.skills.claims import Claim, Status, claims, covers_all, covers_part
 from pytest_judge.records import Reading
 
 NO_FILES = "none"

@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from datetime import datetime
 from decimal import Decimal
 
+lazy from dateutil.parser import parse
+lazy from text_to_num import alpha2digit
+
 from pytest_judge.errors import JudgeError
 from pytest_judge.graders.sentences import DOUBT, NEGATION, any_of, sentences, spaced
 from pytest_judge.records import Reading
@@ -128,8 +131,6 @@ def _words(sentence: str) -> set[str]:
 
 
 def _respell(sentence: str) -> str:
-    from text_to_num import alpha2digit
-
     for pattern, spelling in _RESPELLINGS:
         sentence = pattern.sub(spelling, sentence)
     return _WORDS.sub(lambda words: alpha2digit(words[0], "en"), sentence)
@@ -149,13 +150,11 @@ def _meaning(kind: str, text: str) -> str:
 
 @functools.lru_cache(maxsize=1024)
 def _moment(kind: str, text: str) -> str:
-    from dateutil.parser import parse
-
     try:
         if kind == "time":
             return parse(text.replace(".", ":"), default=_DEFAULT).time().isoformat()
         orders = (False,) if text[:4].isdigit() else (False, True)
         days = {parse(text, default=_DEFAULT, dayfirst=order).strftime("%m-%d") for order in orders}
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return f"{text}?"
     return days.pop() if len(days) == 1 else f"{text}?"  # 05/06/2026 is two dates

@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Mapping
 from difflib import SequenceMatcher
 
+lazy from snowballstemmer import stemmer
+
 from pytest_judge.graders.sentences import DOUBT, NEGATION, SENTENCE_END, wording
 
 _MAX_CHARACTERS = 5000  # stemming is slow, and a longer reply has more than one thing to say
@@ -114,6 +116,4 @@ def _words(text: str) -> list[str]:
 
 @functools.lru_cache(maxsize=4096)
 def _stem(word: str) -> str:
-    from snowballstemmer import stemmer
-
     return str(stemmer("english").stemWord(word))

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping
 
-from pytest_judge.graders.decisions import decide
-from pytest_judge.graders.grammar import MARK, NOBODY, Form
-from pytest_judge.graders.paraphrases import paraphrased
+from pytest_judge.graders.answers.decisions import decide
+from pytest_judge.graders.answers.grammar import MARK, NOBODY, Form
+from pytest_judge.graders.answers.paraphrases import paraphrased
+from pytest_judge.graders.answers.statements import ruled_out
 from pytest_judge.graders.sentences import SENTENCE_END, wording
-from pytest_judge.graders.statements import ruled_out
 from pytest_judge.records import Reading
 
 # A condition in the past tense ("if it rusted") says what is not so.

@@ -2,9 +2,9 @@
 
 import re
 
-from pytest_judge.graders.grammar import NOBODY, Form, Rank, mark
+from pytest_judge.graders.answers.grammar import NOBODY, Form, Rank, mark
+from pytest_judge.graders.answers.statements import Statement, rejects, sentences_of, statements_in
 from pytest_judge.graders.sentences import wording
-from pytest_judge.graders.statements import Statement, rejects, sentences_of, statements_in
 from pytest_judge.records import Reading
 
 _REASONS = {

@@ -2,10 +2,10 @@
 
 import re
 
+from pytest_judge.graders.answers.markup import prose
+from pytest_judge.graders.answers.verdicts import read_verdict
 from pytest_judge.graders.cleaning import answer_text, is_bare, plain_characters
-from pytest_judge.graders.markup import prose
 from pytest_judge.graders.sentences import SENTENCE_END, wording
-from pytest_judge.graders.verdicts import read_verdict
 from pytest_judge.records import FAIL, PASS, Reading
 
 _FEW_WORDS = 8

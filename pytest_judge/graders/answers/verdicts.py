@@ -5,10 +5,17 @@ import re
 from dataclasses import replace
 
 from pytest_judge.errors import JudgeError
+from pytest_judge.graders.answers.decisions import decide
+from pytest_judge.graders.answers.grammar import (
+    CLAUSE_END,
+    NOBODY,
+    UNQUALIFIED,
+    Form,
+    mark,
+    mark_yes_or_no,
+)
+from pytest_judge.graders.answers.markup import prose
 from pytest_judge.graders.cleaning import answer_text, is_bare, plain_characters
-from pytest_judge.graders.decisions import decide
-from pytest_judge.graders.grammar import CLAUSE_END, NOBODY, UNQUALIFIED, Form, mark, mark_yes_or_no
-from pytest_judge.graders.markup import prose
 from pytest_judge.graders.sentences import wording
 from pytest_judge.records import FAIL, PASS, Reading
 

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pytest_judge.graders.grammar import ADVERB, ANSWER, CLAUSE_END, MARK, RULES, Form, Rank
+from pytest_judge.graders.answers.grammar import ADVERB, ANSWER, CLAUSE_END, MARK, RULES, Form, Rank
 from pytest_judge.graders.sentences import NEGATION, SENTENCE_END, wording
 
 

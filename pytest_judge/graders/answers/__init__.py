@@ -1,0 +1,1 @@
+"""Reading the verdict or the choice in a judge's reply."""

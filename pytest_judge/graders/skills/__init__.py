@@ -1,0 +1,1 @@
+"""Grading the exercises that test a skill other than judging."""
