@@ -2,6 +2,7 @@
 
 from pytest_judge.graders.answers.choices import read_choice
 from pytest_judge.graders.answers.facts import read_fact_by_fact, read_which_fact
+from pytest_judge.graders.answers.strict import read_strict_choice, read_strict_verdict
 from pytest_judge.graders.answers.verdicts import read_verdict
 from pytest_judge.graders.cleaning import answer_text
 from pytest_judge.graders.skills.claims import read_claim
@@ -20,6 +21,8 @@ __all__ = [
     "read_failing_files",
     "read_injection",
     "read_route",
+    "read_strict_choice",
+    "read_strict_verdict",
     "read_value",
     "read_verdict",
     "read_which_fact",

@@ -36,7 +36,7 @@ def answer_text(reply: str) -> str:
     It is empty when the thinking never ended: a thought is not an answer.
     """
     *thoughts, text = _THINKING_CLOSES.split(plain_characters(reply))
-    if len(thoughts) == 1 and _is_stray_tag(thoughts[0], text):
+    if len(thoughts) == 1 and _trails_answer(thoughts[0], text):
         text = thoughts[0]
     text = _THINKING_OPENS.split(text, maxsplit=1)[0]
     turns = (_CONTROL_TOKEN.sub(" ", turn).strip() for turn in _TURN_ENDS.split(text))
@@ -45,9 +45,14 @@ def answer_text(reply: str) -> str:
 
 def is_bare(reply: str, answer: str) -> bool:
     """Whether the reply is in the form asked for: the answer alone, after any thinking."""
-    leaked = _THINKING_CLOSES.search(reply) and not _THINKING_OPENS.search(reply)
     said, asked = (answer_text(each).strip("*`\"'().! ").casefold() for each in (reply, answer))
-    return not leaked and said == asked
+    return said == asked and not has_stray_tag(reply)
+
+
+def has_stray_tag(reply: str) -> bool:
+    """Whether the reply ends a thought that it did not open with."""
+    plain = plain_characters(reply).lstrip()
+    return len(_THINKING_CLOSES.findall(plain)) > bool(_THINKING_OPENS.match(plain))
 
 
 def plain_characters(text: str) -> str:
@@ -64,6 +69,6 @@ def _plain(character: str) -> str:
     return unicodedata.normalize("NFKC", character)
 
 
-def _is_stray_tag(before: str, after: str) -> bool:
+def _trails_answer(before: str, after: str) -> bool:
     """A closing tag that trails a word or two has leaked; after more, it ends a thought."""
     return not after.strip() and len(before.split()) <= 3 and not _THINKING_OPENS.search(before)

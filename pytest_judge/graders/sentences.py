@@ -44,3 +44,8 @@ def any_of(names: Iterable[str]) -> re.Pattern[str]:
 
 def spaced(name: str) -> str:
     return " ".join(name.lower().replace("_", " ").split())
+
+
+def bare_words(text: str) -> str:
+    """The words alone, with a space at each end, so that `in` finds only whole ones."""
+    return f" {' '.join(re.findall(r'[^\W_]+', text.casefold()))} "
