@@ -27,7 +27,7 @@ def test_labelled_pairs_keep_their_order_and_count_once(load):
     assert load(content) == Pairs(
         items=(
             Item(2, "a", "b", "fail", "labelled"),
-            Item(3, "a", "c", "pass", "labelled"),
+            Item(3, "a", "c", "pass", "labelled", group=2),
             Item(5, "d", "", "fail", "labelled"),
         ),
         notes=(
@@ -75,7 +75,15 @@ def test_good_pairs_get_wrong_twins(load, content, option):
     change = Change("claim", "negated", "was built", "was not built")
     assert pairs.items == (
         Item(2, "It was built", "It was built.", "pass", "mutated"),
-        Item(1_000_002, "It was built", "It was not built.", "fail", "mutated", change=change),
+        Item(
+            1_000_002,
+            "It was built",
+            "It was not built.",
+            "fail",
+            "mutated",
+            change=change,
+            group=2,
+        ),
         Item(3, "hi", "hello", "pass", "mutated"),
     )
     assert pairs.notes == (
@@ -136,3 +144,29 @@ def test_parse_columns():
 def test_bad_column_options(load, option, message):
     with pytest.raises(JudgeError, match=message):
         load("reference,text,label\nx,y,a", option)
+
+
+def test_spacing_case_and_unicode_form_make_no_new_row(load):
+    pairs = load(
+        "reference,text,label\nZoë paid,5 mW,1\nZOE\u0308  paid ,5\xa0mw,1\nZoë paid,5 MW,0"
+    )
+    assert [item.number for item in pairs.items] == [2, 4]
+
+
+def test_twins_of_copies_are_copies(load):
+    rows = [f"It was built (ticket {n}),It was built." for n in (17, 18)]
+    pairs = load("\n".join(["reference,text", *rows]))
+    assert [(item.number, item.group, item.original) for item in pairs.items] == [
+        (2, None, None),
+        (1_000_002, 2, None),
+        (3, 2, 2),
+        (1_000_003, 2, 1_000_002),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "option", "is_unlabelled"),
+    [("\na,b", "", True), ("\na,b", "label=", False), (",label\na,b,pass", "", False)],
+)
+def test_good_pairs_are_told_from_unlabelled_ones(load, content, option, is_unlabelled):
+    assert load(f"reference,text{content}", option).is_unlabelled == is_unlabelled
