@@ -1,25 +1,55 @@
 """Judges with no model. A model that does no better than these is not worth its seconds."""
 
-from pytest_judge.items.mutations.spans import Span, find_spans, meanings
+import re
+
+from pytest_judge.items.english import FUNCTION_WORDS
+from pytest_judge.items.relations import RELATIONS
+from pytest_judge.items.values.spans import Meaning, Span, find_spans, implied, meanings
+from pytest_judge.records import RelationName
+
+_EVEN_ODDS = 3  # new words at which `new_words` gives one half
+_STEM = 6  # letters that two forms of a word must share
 
 
 def always_pass(reference: str, text: str) -> bool:
     return True
 
 
-def literal(reference: str, text: str) -> bool:
-    """Pass when both state the same numbers, units, dates, times, weekdays, IDs and file names.
+def literal(reference: str, text: str, relation: RelationName = "same") -> bool:
+    """Pass when the reference states each of the text's values, and for `same` the reverse too.
 
     It compares them by value and in any order, and reads nothing else: not names, nor "not".
     """
     in_reference, in_text = find_spans(reference), find_spans(text)
-    return _covers(in_reference, in_text) and _covers(in_text, in_reference)
+    if RELATIONS[relation].needs_every_fact:
+        return _restates(in_reference, in_text) and _restates(in_text, in_reference)
+    return not _unstated(in_text, implied(in_reference))
 
 
-def _covers(spans: list[Span], others: list[Span]) -> bool:
-    stated = meanings(spans)
+def new_words(reference: str, text: str, question: str = "") -> float:
+    """Falls with each distinct word or value of the text that neither of the others has."""
+    known_words, known_spans = _vocabulary(f"{reference}\n{question}")
+    text_words, text_spans = _vocabulary(text)
+    new_values = {span.meanings for span in _unstated(text_spans, implied(known_spans))}
+    count = len(text_words - known_words) + len(new_values)
+    # Short of 1 even with no new word, so that its log odds are finite.
+    return (_EVEN_ODDS + 0.5) / (_EVEN_ODDS + 0.5 + count + 0.5)
+
+
+def _restates(spans: list[Span], others: list[Span]) -> bool:
     has_years = any(span.kind == "year" for span in spans)  # a date may go without its year
-    return all(
-        not stated.isdisjoint(other.meanings) or (other.kind == "year" and not has_years)
-        for other in others
-    )
+    return all(span.kind == "year" and not has_years for span in _unstated(others, meanings(spans)))
+
+
+def _unstated(spans: list[Span], stated: set[Meaning]) -> list[Span]:
+    return [span for span in spans if span.kind != "word" and stated.isdisjoint(span.meanings)]
+
+
+def _vocabulary(text: str) -> tuple[set[str], list[Span]]:
+    """The stems of a text's content words, and apart from them its values."""
+    spans = find_spans(text)
+    starts = [0, *(span.match.end() if span.kind == "year" else span.end for span in spans)]
+    ends = [*(span.start for span in spans), len(text)]
+    rest = " ".join(text[start:end] for start, end in zip(starts, ends, strict=True))
+    found = set(re.findall(r"[^\W\d_]+", rest.casefold())) - FUNCTION_WORDS
+    return {re.sub(r"(?<=...)(?:ing|ed|e?s|e)$", "", word)[:_STEM] for word in found}, spans

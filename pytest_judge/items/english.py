@@ -1,8 +1,16 @@
-"""English names of days, months and numbers. The calendar module's would follow the locale."""
+"""English words by kind. The calendar module's names would follow the locale."""
+
+import re
+from collections.abc import Iterable
 
 
 def words(listed: str) -> tuple[str, ...]:
     return tuple(listed.split())
+
+
+def any_of(spellings: Iterable[str]) -> str:
+    """A pattern for the longest of `spellings` that fits."""
+    return f"(?:{'|'.join(map(re.escape, sorted(spellings, key=len, reverse=True)))})"
 
 
 WEEKDAYS = words("Monday Tuesday Wednesday Thursday Friday Saturday Sunday")
@@ -15,3 +23,28 @@ SMALL_NUMBERS = words(
     "fifteen sixteen seventeen eighteen nineteen"
 )
 TENS = words("twenty thirty forty fifty sixty seventy eighty ninety")
+ORDINALS = words(
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
+    "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth thirtieth "
+    "fortieth fiftieth sixtieth seventieth eightieth ninetieth"
+)
+FIRST_NAMES = words(
+    "Aiko Amara Anton Bruno Carla Chen Dalia Diego Elena Emil Farah Felix Greta Hana Hugo Imani "
+    "Ivan Jonas Kofi Lena Luca Maya Mateo Nadia Omar Paula Priya Rafael Rosa Sven Tariq Vera"
+)
+SURNAMES = words(
+    "Abbas Adler Baker Costa Dubois Evans Fischer Garcia Haddad Ito Jensen Khan Larsen Lopez "
+    "Mensah Meyer Moreau Novak Okafor Park Patel Petrov Quinn Reyes Rossi Sato Silva Torres Weber"
+)
+# Words that name nothing and claim nothing by themselves. "Not" and "never" do claim something.
+FUNCTION_WORDS = frozenset(
+    words(
+        "a about additionally after all also although am an and any are as at be because been "
+        "before being between both but by can could d did do does during each finally for from "
+        "furthermore had has have he her here hers him his how however i if in into is it its "
+        "just last later ll m may me meanwhile might moreover must my of on onto or other our "
+        "overall re s she should since so some such than that the their them then there therefore "
+        "these they this those through thus to today too us ve very was we were what when where "
+        "whether which while who whom whose why will with would yes yesterday you your"
+    )
+)

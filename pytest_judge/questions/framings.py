@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from pytest_judge import graders
 from pytest_judge.graders.scores import read_score
-from pytest_judge.items.mutations.mutator import altered_references
+from pytest_judge.items.mutations.mutator import decoys
 from pytest_judge.questions.orders import Turn, letters
 from pytest_judge.questions.prompts import Prompt, write_messages
 from pytest_judge.records import Item, Question, Reading, Request
@@ -50,7 +50,7 @@ def _ab_verdict(item: Item) -> Menu:
 
 
 def _contrast(item: Item) -> Menu:
-    texts = (item.text, NONE_OF_THEM, *altered_references(item.reference, item.text))
+    texts = (item.text, NONE_OF_THEM, *decoys(item.reference, item.text))
     return Menu(texts, right=int(item.label == "fail"), passing=0)
 
 

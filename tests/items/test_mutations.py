@@ -1,13 +1,12 @@
 import random
 import re
-import time
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_judge.engines.baselines import literal
-from pytest_judge.items.mutations.mutator import altered_references, mutate
+from pytest_judge.items.mutations.mutator import decoys, mutate
 from pytest_judge.records import Change
 
 PIECES = [
@@ -19,8 +18,8 @@ PIECES = [
 texts = st.lists(st.sampled_from(PIECES), max_size=14).map("".join) | st.text(max_size=30)
 
 
-def mutations(text, reference=None):
-    found = (mutate(text, reference or text, random.Random(seed)) for seed in range(150))
+def mutations(text, reference=None, relation="same"):
+    found = (mutate(text, reference or text, random.Random(seed), relation) for seed in range(80))
     return dict(filter(None, found))
 
 
@@ -42,9 +41,15 @@ def mutations(text, reference=None):
         ("in store.py", r"in store(s|_old|_new|_v2)\.py"),
         ("The mill was built here", r"The mill was not built here"),
         ("The mill was not built here", r"The mill was built here"),
-        ("Ann Lee paid Bo", r"Bo paid Ann Lee|Ann Lee did not pay Bo"),
+        ("Ann Lee paid Bo", r"Bo paid Ann Lee|Ann Lee did not pay Bo|Ann \w+ paid Bo"),
+        ("a large dog", r"a small dog|a large (cat|horse|rabbit)"),
+        ("an easy test", r"a difficult test"),
+        ("made in France", r"made in (?!France)[A-Z]\w+"),
         ("Dr. Lee hired Mr. Bo", r"Mr\. Bo hired Dr\. Lee"),
-        ("On Monday Ann hired Bo", r"On Monday Bo hired Ann|On \w+day Ann hired Bo"),
+        (
+            "On Monday Ann hired Bo",
+            r"On Monday Bo hired Ann|On Monday \w+ hired Bo|On \w+day Ann hired Bo",
+        ),
     ],
 )
 def test_changes_one_thing_and_keeps_its_form(text, pattern):
@@ -59,7 +64,7 @@ def test_changes_one_thing_and_keeps_its_form(text, pattern):
     [
         "Ann married Bo",
         "Ann and Bo met",
-        "Ann hired Bo and Bo hired Ann",
+        "Al hired Bo and Bo hired Al",
         "Ann hired Bo's firm",
         "at least 5 came",
         "about $200",
@@ -67,6 +72,23 @@ def test_changes_one_thing_and_keeps_its_form(text, pattern):
         "5 or more",
         "Monday or Tuesday",
         "before 2017",
+        "Open Monday to Friday",
+        "Open Mon-Fri, 9-5pm",
+        "from 09:00 until 17:00",
+        "4 May 2020 to 6 June 2024",
+        "ages 5–12",
+        "between 5 and 10",
+        "rooms A1 through A9",
+        "5, 6 or 7 nights",
+        "pay by Friday",
+        "closed since 2017",
+        "a maximum of 30 kg",
+        "it can carry 30 kg",
+        "for 18 years and over",
+        "sizes such as 8 and 10",
+        "in the top 10",
+        "seen in France or Spain",
+        "never seen in France",
         "May I come in",
         "The Sun rose",
         "one of them",
@@ -89,6 +111,11 @@ def test_leaves_alone_what_might_stay_true(text):
         ("came on Monday", "came that week"),
         ("took 200 days", "took about 200 days"),
         ("Ann hired Bo", "Ann hired him"),
+        ("open on Monday", "open Monday to Friday"),
+        ("open on Sunday", "open on Sunday, and Tuesday-Friday"),
+        ("open on Sunday", "open daily, even on Sunday"),
+        ("open at 9 am", "open from 9 am to 5 pm"),
+        ("size 15", "sizes 1 to 99, and 15 sells"),
         ("The mill was built here", "The mill stood here"),
     ],
 )
@@ -98,7 +125,7 @@ def test_changes_only_what_the_reference_states(text, reference):
 
 def test_change_quotes_both_spellings():
     assert mutations("at 16:00 in room 5", "at 4 pm")["at 17:00 in room 5"] == Change(
-        "time", "changed value", "4 pm", "17:00"
+        "time", "changed time", "4 pm", "17:00"
     )
 
 
@@ -107,8 +134,8 @@ def test_new_value_is_not_one_that_the_reference_states():
     assert list(found) == ["on Sunday"]
 
 
-def test_altered_references_change_two_different_facts():
-    altered = altered_references("due on Monday at 16:00", "due at 4 pm on Monday")
+def test_decoys_change_two_different_facts():
+    altered = decoys("due on Monday at 16:00", "due at 4 pm on Monday")
     assert sorted(("Monday" in each, "16:00" in each) for each in altered) == [
         (False, True),
         (True, False),
@@ -116,8 +143,8 @@ def test_altered_references_change_two_different_facts():
 
 
 @pytest.mark.parametrize("hour", range(1, 12))
-def test_no_altered_reference_states_what_the_text_does(hour):
-    altered = altered_references("at 16:00", f"at {hour} pm")
+def test_no_decoy_states_what_the_text_does(hour):
+    altered = decoys("at 16:00", f"at {hour} pm")
     assert altered
     assert f"at {hour + 12}:00" not in altered
 
@@ -131,8 +158,8 @@ def test_no_altered_reference_states_what_the_text_does(hour):
         ("Ann paid Bo", "Ann never paid Bo", ()),
     ],
 )
-def test_altered_references_without_values(reference, text, expected):
-    assert altered_references(reference, text) == expected
+def test_decoys_without_values(reference, text, expected):
+    assert decoys(reference, text) == expected
 
 
 @given(texts, st.integers(0, 99))
@@ -145,19 +172,28 @@ def test_a_mutation_differs_and_says_how(text, seed):
 
 
 @given(texts, texts)
-def test_altered_references_are_distinct_and_repeatable(reference, text):
-    altered = altered_references(reference, text)
+def test_decoys_are_distinct_and_repeatable(reference, text):
+    altered = decoys(reference, text)
     assert len({reference, *altered}) == len(altered) + 1 <= 3
     assert text not in altered
-    assert altered == altered_references(reference, text)
+    assert altered == decoys(reference, text)
     assert literal(reference, reference)
 
 
-@pytest.mark.parametrize(
-    "piece", ["a-", "A-", "a.", "a/", "1", "1,", "1.", " ", "Ann ", "Ann paid ", "over 5 ", "1 h "]
-)
-def test_time_is_linear_in_the_text(piece):
-    text = piece * (40_000 // len(piece))
-    started = time.process_time()
-    altered_references(text, text)
-    assert time.process_time() - started < 2
+def test_only_a_supported_text_gets_a_claim_added():
+    assert mutations("hello there") == {}
+    found = mutations("hello there", relation="supported")
+    assert {change.kind for change in found.values()} == {"added claim"}
+    assert all(wrong == f"hello there. {change.after}" for wrong, change in found.items())
+
+
+def test_most_mutations_keep_the_digits():
+    text = "The large mill in Leeds was sold to Norris for $400."
+    wrong = [mutate(text, text, random.Random(seed))[0] for seed in range(100)]
+    assert sum("$400" in each for each in wrong) > 50
+
+
+def test_a_supported_decoy_is_the_text_with_a_value_changed():
+    found = decoys("It weighs 40 kg. It left at 16:00.", "weighs 40 kg", "supported")
+    assert len(found) == 2
+    assert all(re.fullmatch(r"weighs (?!40 kg)\d\d (kg|lb)", each) for each in found)

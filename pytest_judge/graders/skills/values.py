@@ -1,56 +1,25 @@
 """Reading whether a reply gives a value, however it spells it."""
 
-import functools
 import re
-from collections.abc import Sequence
-from datetime import datetime
-from decimal import Decimal
-
-lazy from dateutil.parser import parse
-lazy from text_to_num import alpha2digit
+from collections.abc import Iterable, Sequence
 
 from pytest_judge.errors import JudgeError
 from pytest_judge.graders.sentences import DOUBT, NEGATION, any_of, sentences, spaced
+from pytest_judge.items.english import MONTHS
+from pytest_judge.items.values.spans import Span, find_spans, implied, meanings
 from pytest_judge.records import Reading
 
 ANOTHER_VALUE = "another value"
 
-_MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
-)
-_DAY = r"\d\d?(?:st|nd|rd|th)?"
-# The pattern only finds a part of a value. What a date or a time means is for dateutil to say.
-_PART = re.compile(
-    r"(?<![\w.])(?:"
-    rf"(?P<date>\d{{4}}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{{4}}"
-    rf"|(?:{_DAY}(?: of)?[ -]{_MONTH}|{_MONTH} {_DAY})(?:,?[ -]\d{{4}})?)"
-    r"|(?P<time>\d\d?(?:[:.]\d\d){0,2} ?[ap]m|\d\d?(?::\d\d){1,2})"
-    r"|(?P<weekday>(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tue|wed|thu|fri)"
-    r"|(?P<size>\d+ ?(?:[x×]|by) ?\d+)"
-    r"|(?P<number>-?(?>\d+(?:,\d{3}(?!\d)){0,9}(?:\.\d+)?))"
-    r")(?!\w)"
-)
-_SHORT_MONTH = re.compile(rf"\b({_MONTH})\.(?=\s\d)", re.I)  # its dot ends no sentence
-_RESPELLINGS = (
-    (re.compile(r"(?<=[\d ][ap])\.m\b"), "m"),
-    (re.compile(r"(?<=-\d\d)t(?=\d\d:)"), " "),  # the T of an ISO timestamp
-    (re.compile(r"(?<=\d)(?=[a-z]{2})(?!st|nd|rd|th)"), " "),  # "75kg"
-    (re.compile(r"\b(\d\d?) ?(?:-|to) ?(?=\d\d? ([ap]m))"), r"\1\2 "),  # "6-7pm" is two times
-    (re.compile(r"\b(?:12 )?noon\b"), "12pm"),
-    (re.compile(r"\b(?:12 )?midnight\b"), "12am"),
-)
-# Bounded, as text2num takes quadratic time over an endless run of number words.
-_WORDS = re.compile(r"(?:[a-z]++[ -]?){1,50}")
+# Its dot ends no sentence.
+_SHORT_MONTH = re.compile(rf"\b({'|'.join(month[:3] for month in MONTHS)}|sept)\.(?=\s\d)", re.I)
 _SUBSTANCE = re.compile(r"[^\s.,:;'\"()-]+")
 _FILLERS = frozenset({"at", "on", "the", "of"})
 _VAGUE = re.compile(
-    r"\b(?:or|sorry|(?:more|less|fewer) than|at (?:least|most)|(?:before|after|under|over) \d)"
+    r"\b(?:or\b|sorry|(?:more|less|fewer) than|at (?:least|most)|(?:before|after|under|over) \d)"
 )
-# Supplies what a text leaves out, which would otherwise come from today. It is a leap year.
-_DEFAULT = datetime(2000, 1, 1)
 
-Parts = dict[str, dict[str, None]]  # for each kind, its meanings as an ordered set
+Parts = dict[str, list[Span]]  # the distinct values of each kind, in order
 
 
 def read_value(
@@ -63,8 +32,8 @@ def read_value(
 ) -> Reading:
     """Read `expected` if the reply gives it or an alias, and "another value" if it gives another.
 
-    Dates, times, weekdays, sizes and numbers are compared by meaning. Words are compared whole,
-    and only `rivals` can tell which other words would be an answer.
+    Dates, times, weekdays, sizes, IDs and amounts are compared by meaning. Words are compared
+    whole, and only `rivals` can tell which other words would be an answer.
     """
     said = sentences(_SHORT_MONTH.sub(r"\1", reply), cut_off=cut_off)
     readings = [_read_spelling(said, spelling, expected) for spelling in (expected, *aliases)]
@@ -84,17 +53,17 @@ def _read_spelling(said: list[str], spelling: str, answer: str) -> Reading:
     text = " ".join(sentences(_SHORT_MONTH.sub(r"\1", spelling)))
     if not _SUBSTANCE.search(text):
         raise JudgeError(f"{spelling!r} is no value to look for. Give words, a number or a date.")
-    wanted, phrase = _parts(text), any_of([text.rstrip(".")])
+    wanted, phrase = _parts([text]), any_of([text.rstrip(".")])
     relevant = [
         sentence
         for sentence in dict.fromkeys(said)
-        if (_parts(sentence).keys() & wanted if wanted else phrase.search(sentence))
+        if (_parts([sentence]).keys() & wanted if wanted else phrase.search(sentence))
     ]
     given = "\n".join(relevant)
     masked = phrase.sub("0", given)  # the value itself may hold a "not" or an "or"
     if any(pattern.search(masked) for pattern in (NEGATION, DOUBT, _VAGUE)):
         return Reading(None, "denies or doubts the value that it names")
-    if difference := _difference(_parts(given), wanted):
+    if difference := _difference(_parts(relevant), wanted):
         return difference
     if not relevant or (wanted and not _words(text) <= _words(given)):
         return Reading(None, f"does not say {spelling!r}")
@@ -106,55 +75,44 @@ def _difference(given: Parts, wanted: Parts) -> Reading | None:
         if len(given.get(kind, ())) > len(values):
             return Reading(None, f"gives more than one {kind}")
     for kind, values in wanted.items():
-        found = given.get(kind, {})
-        if len(found) < len(values) or any("?" in each for each in found.keys() - values):
+        found = given.get(kind, [])
+        agreements = list(map(_agreement, found, values, strict=False))
+        if len(found) < len(values) or None in agreements:
             return Reading(None, f"gives no unambiguous {kind}")
-        if list(found) != list(values):
-            other = ", ".join(found)[:60]
-            return Reading(ANOTHER_VALUE, f"gives the {kind} {other}, not {', '.join(values)}")
+        if not all(agreements):
+            other, right = (", ".join(span.written for span in each) for each in (found, values))
+            return Reading(ANOTHER_VALUE, f"gives the {kind} {other[:60]}, not {right}")
     return None
 
 
-def _parts(text: str) -> Parts:
+def _agreement(given: Span, wanted: Span) -> bool | None:
+    """None where the reply leaves it open: 75 for 75 kg, or 05/06/2026, which is two dates."""
+    if given.written == wanted.written:
+        return True
+    if given.kind == "date" and len(given.meanings) > 1:
+        return None
+    if given.kind == "time":  # 6:00 is 06:00
+        return given.meanings[0] == wanted.meanings[0]
+    if implied([given]) & meanings([wanted]):
+        return True
+    return None if meanings([given]) & implied([wanted]) else False
+
+
+def _parts(said: Iterable[str]) -> Parts:
+    distinct = {(span.kind, span.meanings[0]): span for each in said for span in _values(each)}
     parts: Parts = {}
-    found = ((str(part.lastgroup), part[0]) for part in _PART.finditer(_respell(text)))
-    for kind, part in dict.fromkeys(found):
-        parts.setdefault(kind, {})[_meaning(kind, part)] = None
-        if kind == "date" and (year := re.search(r"\d{4}", part)):
-            parts.setdefault("year", {})[year[0]] = None
+    for span in distinct.values():
+        parts.setdefault(span.kind, []).append(span)
     return parts
 
 
+def _values(sentence: str) -> list[Span]:
+    return [span for span in find_spans(sentence) if span.kind != "word"]
+
+
 def _words(sentence: str) -> set[str]:
-    """What is left beside the parts, such as a unit."""
-    return set(_SUBSTANCE.findall(_PART.sub(" ", _respell(sentence)))) - _FILLERS
-
-
-def _respell(sentence: str) -> str:
-    for pattern, spelling in _RESPELLINGS:
-        sentence = pattern.sub(spelling, sentence)
-    return _WORDS.sub(lambda words: alpha2digit(words[0], "en"), sentence)
-
-
-def _meaning(kind: str, text: str) -> str:
-    """One spelling for each meaning, with a "?" where the text leaves it open."""
-    if kind == "weekday":
-        return text[:3]
-    if kind == "size":
-        return "x".join(re.findall(r"\d+", text))
-    if kind == "number":
-        number = f"{Decimal(text.replace(',', '')):f}"
-        return number.rstrip("0").rstrip(".") if "." in number else number
-    return _moment(kind, text)
-
-
-@functools.lru_cache(maxsize=1024)
-def _moment(kind: str, text: str) -> str:
-    try:
-        if kind == "time":
-            return parse(text.replace(".", ":"), default=_DEFAULT).time().isoformat()
-        orders = (False,) if text[:4].isdigit() else (False, True)
-        days = {parse(text, default=_DEFAULT, dayfirst=order).strftime("%m-%d") for order in orders}
-    except ValueError, OverflowError:
-        return f"{text}?"
-    return days.pop() if len(days) == 1 else f"{text}?"  # 05/06/2026 is two dates
+    """What is left beside the values, such as the "row" of "row 3"."""
+    letters = list(sentence)
+    for span in _values(sentence):
+        letters[span.start : span.end] = " " * (span.end - span.start)
+    return set(_SUBSTANCE.findall("".join(letters))) - _FILLERS

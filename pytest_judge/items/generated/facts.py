@@ -7,7 +7,15 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from pytest_judge.items.english import MONTHS, SMALL_NUMBERS, TENS, WEEKDAYS, words
+from pytest_judge.items.english import (
+    FIRST_NAMES,
+    MONTHS,
+    SMALL_NUMBERS,
+    SURNAMES,
+    TENS,
+    WEEKDAYS,
+    words,
+)
 
 Value = Any  # hashable; only its own kind looks inside it
 
@@ -33,14 +41,6 @@ class Kind:
     stretch: int = 0  # if set, a plain change stays within a stretch of this many values
 
 
-_FIRST_NAMES = words(
-    "Aiko Amara Anton Bruno Carla Chen Dalia Diego Elena Emil Farah Felix Greta Hana Hugo Imani "
-    "Ivan Jonas Kofi Lena Luca Maya Mateo Nadia Omar Paula Priya Rafael Rosa Sven Tariq Vera"
-)
-_SURNAMES = words(
-    "Abbas Adler Baker Costa Dubois Evans Fischer Garcia Haddad Ito Jensen Khan Larsen Lopez "
-    "Mensah Meyer Moreau Novak Okafor Park Patel Petrov Quinn Reyes Rossi Sato Silva Torres Weber"
-)
 _MODULES = tuple(
     f"{subject}_{role}"
     for subject in words("audit cache config event image invoice price queue report token user")
@@ -143,7 +143,7 @@ def own_values(values: tuple[tuple[str, ...], ...]) -> Kind:
 KINDS: Mapping[str, Kind] = {
     "person": Kind(
         "person",
-        tuple(itertools.product(_FIRST_NAMES, _SURNAMES)),
+        tuple(itertools.product(FIRST_NAMES, SURNAMES)),
         lambda names: (" ".join(names),),
     ),
     "amount": Kind(

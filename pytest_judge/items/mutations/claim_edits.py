@@ -1,11 +1,19 @@
-"""Change what an English sentence claims: swap two names, or negate it."""
+"""Change what an English text claims: swap two names, negate it, or add a claim."""
 
 import random
 import re
 from collections.abc import Iterator
 
-from pytest_judge.items.english import MONTHS, WEEKDAYS, words
-from pytest_judge.items.mutations.spans import any_of
+from pytest_judge.items.english import (
+    FIRST_NAMES,
+    FUNCTION_WORDS,
+    MONTHS,
+    SURNAMES,
+    WEEKDAYS,
+    any_of,
+    words,
+)
+from pytest_judge.items.mutations.hedges import NEGATIVE, UNCERTAIN
 from pytest_judge.records import Change
 
 # Only links that are known to run one way. "A married B" and "A and B" survive a swap.
@@ -19,16 +27,15 @@ _ONE_WAY_NOUNS = words(
     "child daughter father grandfather grandmother grandson manager mother nephew niece owner "
     "predecessor pupil son student subsidiary successor teacher tributary uncle"
 )
-_NOT_NAMES = (
-    *words(
-        "A After Also Although An And As At Because Before But Finally He Her His However I If "
-        "In It Its Last Later Meanwhile My On Our She Since So That The Their Then These They "
-        "This Those Today We When Which While Who Yesterday You Your EUR GBP USD"
-    ),
+NOT_NAMES = (
+    *map(str.capitalize, FUNCTION_WORDS - set("dms")),
     *WEEKDAYS,
     *MONTHS,
+    "EUR",
+    "GBP",
+    "USD",
 )
-_NAME_WORD = rf"(?=[A-ZÀ-ÞĀ-Ž])(?!{any_of(_NOT_NAMES)}\b)(?:\w\.|[^\W\d]++(?:[-'’]\w\w++)?+)"
+_NAME_WORD = rf"(?=[A-ZÀ-ÞĀ-Ž])(?!{any_of(NOT_NAMES)}\b)(?:\w\.|[^\W\d]++(?:[-'’]\w\w++)?+)"
 _NAME = rf"(?:(?:Mrs?|Ms|Dr|Prof|St) ?\. )?+{_NAME_WORD}(?: {_NAME_WORD}){{0,4}}+"
 _LINK = re.compile(
     rf" (?:(?:has|had|was|is|will be|has been) )?{any_of(_ONE_WAY_VERBS)} "
@@ -46,20 +53,26 @@ _PLAIN_FORMS = dict(
         "passed/pass received/receive sent/send shipped/ship won/win wrote/write"
     )
 )
-_NEGATIVE = re.compile(
-    r"\b(?:not|no|never|none|nobody|nothing|neither|nor|cannot|without|hardly|rarely)\b|n['’]t\b"
-)
-# Under these words a claim and its negation can both be true.
-_UNCERTAIN = re.compile(
-    r"\b(?:if|whether|unless|whenever|^when|some|many|few|several|a number of|often|sometimes|"
-    r"either|might|may(?= [a-z])|could|would|perhaps|maybe|possibly|probably|others?)\b"
-)
 _NEGATED = re.compile(r"\b(?:is|are|was|were|has|have|had|will|did|does|do)( not)( \w+)")
 _AFFIRMED = re.compile(
     r"\b(?P<verb>is|are|was|were|will|(?:has|have|had)(?= been\b))(?: been| be)?"
     r"(?: (?:an?|the|in|on|at))? (?!(?:also|still|then|later|and|but|or|as|to)\b)(?P<claim>\w{3,})"
 )
 _ACTED = re.compile(rf"(?:\b[A-Z]\w*+|\b(?:he|she|they|we)) (?P<verb>{any_of(_PLAIN_FORMS)})\b")
+
+# Each names someone whom the reference does not, so none can be supported.
+_ADDITIONS = (
+    "This was confirmed by {name}.",
+    "{name} first reported this.",
+    "{name} later wrote a book about it.",
+    "The details came from {name}.",
+    "{name} has disputed this.",
+    "It was the subject of a study by {name}.",
+    "{name} was involved from the start.",
+    "A review by {name} reached the same conclusion.",
+    "The idea goes back to {name}.",
+    "{name} is in charge of the matter.",
+)
 
 
 def name_swaps(
@@ -90,26 +103,34 @@ def name_swaps(
 def negations(text: str, reference: str, rng: random.Random) -> Iterator[tuple[str, Change]]:
     """Copies of `text` with a "not" added or removed, where `reference` makes the same claim."""
     lowered, lowered_reference = text.lower(), reference.lower()
-    if any("?" in each or _UNCERTAIN.search(each) for each in (lowered, lowered_reference)):
+    if any("?" in each or UNCERTAIN.search(each) for each in (lowered, lowered_reference)):
         return
-    negatives = len(_NEGATIVE.findall(lowered)), len(_NEGATIVE.findall(lowered_reference))
+    negatives = len(NEGATIVE.findall(lowered)), len(NEGATIVE.findall(lowered_reference))
     if negatives == (1, 1):
         match = _NEGATED.search(text)
         if match and match[2] not in (" only", " just", " yet") and match[0] in reference:
-            yield _rewritten(match, 1, "", "negation removed")
+            yield _rewritten(match, 1, "")
     elif negatives == (0, 0):
         stated = set(re.findall(r"\w+", reference))
         for match in _AFFIRMED.finditer(text):
             if match["claim"] in stated:
-                yield _rewritten(match, "verb", f"{match['verb']} not", "negated")
+                yield _rewritten(match, "verb", f"{match['verb']} not")
         for match in _ACTED.finditer(text):
             if match["verb"] in stated:
-                yield _rewritten(match, "verb", f"did not {_PLAIN_FORMS[match['verb']]}", "negated")
+                yield _rewritten(match, "verb", f"did not {_PLAIN_FORMS[match['verb']]}")
 
 
-def _rewritten(
-    match: re.Match[str], group: str | int, replacement: str, kind: str
-) -> tuple[str, Change]:
+def additions(text: str, reference: str, rng: random.Random) -> Iterator[tuple[str, Change]]:
+    """`text` with one more sentence, which `reference` does not support."""
+    known = f"{reference} {text}".lower()
+    if surnames := [name for name in SURNAMES if name.lower() not in known]:
+        name = f"{rng.choice(FIRST_NAMES)} {rng.choice(surnames)}"
+        claim = rng.choice(_ADDITIONS).format(name=name)
+        stop = "." if text.rstrip()[-1:].isalnum() else ""
+        yield f"{text.rstrip()}{stop} {claim}", Change("claim", "added claim", "", claim)
+
+
+def _rewritten(match: re.Match[str], group: str | int, replacement: str) -> tuple[str, Change]:
     text, (start, end) = match.string, match.span(group)
     after = text[match.start() : start] + replacement + text[end : match.end()]
-    return text[:start] + replacement + text[end:], Change("claim", kind, match[0], after)
+    return text[:start] + replacement + text[end:], Change("claim", "negated", match[0], after)

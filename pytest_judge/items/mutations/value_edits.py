@@ -6,25 +6,27 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from pytest_judge.items.english import MONTHS, SMALL_NUMBERS, WEEKDAYS
-from pytest_judge.items.mutations.spans import Span, find_spans, group_named, meanings
-from pytest_judge.items.mutations.units import MISTAKEN_FOR
+from pytest_judge.items.mutations.hedges import leeway
+from pytest_judge.items.values.spans import Span, find_spans, group_named, meanings
 from pytest_judge.records import Change
 
-# "At least 5" does not rule out "at least 4", nor "about 200" "about 201".
-_HEDGE_BEFORE = re.compile(
-    r"(?:\b(?:about|above|after|almost|approx|approximately|around|as \w+ as|before|below|between|"
-    r"c|ca|circa|close to|estimated(?: at)?|exceed\w*|least|most|nearly|or|over|roughly|some|than|"
-    r"under|up to|upwards of|within)\b\.?|[~≈<>≤≥±]=?)\s*(?:the\s|an?\s)?$",
-    re.IGNORECASE,
+_CONFUSIONS = (
+    "$/€, £/$, ¥/$, USD/EUR, GBP/USD, dollars/euros, dollar/euro, "
+    "°C/°F, ° C/° F, ℃/℉, degrees C/degrees F, degrees Celsius/degrees Fahrenheit, "
+    "g/kg, mg/g, kg/lb, oz/lb, grams/kilograms, kilos/pounds, ounces/grams, "
+    "km/mi, cm/mm, kilometres/miles, kilometers/miles, metres/feet, meters/feet, inches/feet, "
+    "ml/l, millilitres/litres, milliliters/liters, tsp/tbsp, teaspoons/tablespoons, "
+    "min/h, minutes/hours, minute/hour, seconds/minutes, days/weeks, day/week, months/years, "
+    "month/year, MB/GB"
 )
-_HEDGE_AFTER = re.compile(r"\+|-ish|\s(?:or\b|at (?:least|most)|and (?:over|above|up|under)\b)")
+_PAIRS = [pair.split("/") for pair in _CONFUSIONS.split(", ")]
+_MISTAKEN_FOR = {second: first for first, second in _PAIRS} | dict(_PAIRS)
 _STEPS = (-3, -2, -1, 1, 2, 3)
 _TRIES = 4
 
 
 class _Edit(NamedTuple):
     fact: str
-    kind: str
     start: int
     end: int
     replacement: str
@@ -39,29 +41,25 @@ def value_edits(
         return
     stated = spans if reference == text else find_spans(reference)
     spelling = {meaning: span for span in stated for meaning in span.meanings}
-    hedged = meanings(span for span in stated if _is_hedged(span))
+    left_open = leeway(reference, stated)
+    hedged = left_open.hedged | leeway(text, spans).hedged
     taken = meanings([*spans, *stated, *find_spans(avoiding)])
     rng.shuffle(spans)
     for span in spans * _TRIES:
         source = next((spelling[each] for each in span.meanings if each in spelling), None)
-        if not source or _is_hedged(span) or not hedged.isdisjoint(span.meanings):
+        if not source or span.kind not in _EDITORS or not hedged.isdisjoint(span.meanings):
             continue
         if edit := _EDITORS[span.kind](span, rng):
             after = text[span.start : edit.start] + edit.replacement + text[edit.end : span.end]
             values = meanings(find_spans(after)[:1])
-            if values and taken.isdisjoint(values):
-                change = Change(edit.fact, edit.kind, reference[source.start : source.end], after)
+            if values and taken.isdisjoint(values) and not any(map(left_open.allows, values)):
+                before = reference[source.start : source.end]
+                change = Change(edit.fact, f"changed {edit.fact}", before, after)
                 yield text[: span.start] + after + text[span.end :], change
 
 
-def _is_hedged(span: Span) -> bool:
-    text = span.match.string
-    before = _HEDGE_BEFORE.search(text, max(span.start - 24, 0), span.start)
-    return bool(before or _HEDGE_AFTER.match(text, span.end))
-
-
-def _replace(span: Span, group: str | int, replacement: str, fact: str = "") -> _Edit:
-    return _Edit(fact or span.kind, "changed value", *span.match.span(group), replacement)
+def _replace(span: Span, group: str | int, replacement: str) -> _Edit:
+    return _Edit(span.kind, *span.match.span(group), replacement)
 
 
 def _near(value: int, low: int, high: int, rng: random.Random) -> int:
@@ -82,17 +80,16 @@ def _digit_changed(written: str, place: int, rng: random.Random) -> str:
 def _number(span: Span, rng: random.Random) -> _Edit | None:
     match = span.match
     count, unit = match["count"], "currency" if match["currency"] else "unit"
-    if match[unit] in MISTAKEN_FOR and count[-1].isdigit() and rng.random() < 0.3:
-        return _Edit("unit", "changed unit", *match.span(unit), MISTAKEN_FOR[match[unit]])
-    fact = "amount" if match[unit] else "number"
+    if match[unit] in _MISTAKEN_FOR and count[-1].isdigit() and rng.random() < 0.3:
+        return _Edit("unit", *match.span(unit), _MISTAKEN_FOR[match[unit]])
     if count.lower() in SMALL_NUMBERS[2:]:
         word = SMALL_NUMBERS[_near(SMALL_NUMBERS.index(count.lower()), 2, 19, rng)]
-        return _replace(span, "count", word.capitalize() if count.istitle() else word, fact)
-    if not count[-1].isdigit():
+        return _replace(span, "count", word.capitalize() if count.istitle() else word)
+    if not count[-1].isdecimal() or "/" in count:
         return None
     if match["ordinal"] and count.isdigit():
         other = _ordinal(_near(int(count), 1, 10**18, rng))
-        return _Edit(fact, "changed value", match.start("count"), match.end("ordinal"), other)
+        return _Edit("number", match.start("count"), match.end("ordinal"), other)
     if re.fullmatch(r"1[1-9](?!00)\d\d|20\d\d", count) and not match[unit]:
         return _replace(span, "count", str(int(count) + rng.choice(_STEPS)))  # likely a year
     # One of the first two digits that count, so that the change cannot pass for rounding.
@@ -100,14 +97,12 @@ def _number(span: Span, rng: random.Random) -> _Edit | None:
     assert significant
     changed = _digit_changed(count, rng.randrange(*significant.span()), rng)
     # 1 takes a singular noun, which is not ours to change.
-    return (
-        None if "1" in (count, changed) and match[unit] else _replace(span, "count", changed, fact)
-    )
+    return None if "1" in (count, changed) and match[unit] else _replace(span, "count", changed)
 
 
 def _year(span: Span, rng: random.Random) -> _Edit:
-    year = int(span.match.string[span.start : span.end]) + rng.choice(_STEPS)
-    return _Edit("date", "changed year", span.start, span.end, str(year))
+    year = int(span.written) + rng.choice(_STEPS)
+    return _Edit("date", span.start, span.end, str(year))
 
 
 def _date(span: Span, rng: random.Random) -> _Edit | None:
@@ -123,7 +118,7 @@ def _date(span: Span, rng: random.Random) -> _Edit | None:
 
 
 def _time(span: Span, rng: random.Random) -> _Edit | None:
-    if not (hour := span.match["hour"]):
+    if not (hour := span.match["hour"] or "").isdecimal():
         return None
     on_24_hours = span.match["colon"] and not span.match["half"] and len(hour) == 2
     other = _near(int(hour), *((0, 23) if on_24_hours else (1, 11)), rng)
@@ -141,13 +136,13 @@ def _weekday(span: Span, rng: random.Random) -> _Edit | None:
 
 def _id(span: Span, rng: random.Random) -> _Edit | None:
     written = span.match[0]
-    if written.endswith("0s"):  # a decade
+    if written.endswith("0s") or not re.search(r"\d", written):  # a decade, or number words
         return None
     place = rng.choice([digit.start() for digit in re.finditer(r"\d", written)])
     pair = written[place : place + 2]
     if pair.isdecimal() and pair != pair[::-1]:
         start = span.start + place
-        return _Edit("ID", "transposed digits", start, start + 2, pair[::-1])
+        return _Edit("ID", start, start + 2, pair[::-1])
     return _replace(span, 0, _digit_changed(written, place, rng))
 
 
@@ -164,6 +159,7 @@ def _file_name(span: Span, rng: random.Random) -> _Edit:
 
 _EDITORS: dict[str, Callable[[Span, random.Random], _Edit | None]] = {
     "number": _number,
+    "ordinal": _number,
     "year": _year,
     "date": _date,
     "time": _time,

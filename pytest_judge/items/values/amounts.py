@@ -1,0 +1,88 @@
+"""Numbers in digits or words, with their sign, magnitude, unit and currency."""
+
+import re
+from fractions import Fraction
+
+lazy from text_to_num import alpha2digit
+
+from pytest_judge.items.english import FUNCTION_WORDS, ORDINALS, SMALL_NUMBERS, TENS, any_of
+from pytest_judge.items.values.units import SCALES, currency_codes, sizes_of, unit_sizes
+
+_ONES = any_of(SMALL_NUMBERS[1:10] + ORDINALS[:9])
+_UNDER_100 = rf"(?:{any_of(TENS)}(?:(?! second)[ -]{_ONES})?|{any_of(SMALL_NUMBERS + ORDINALS)})\b"
+_LARGE = r" (?:thousand|million|billion)\b"
+_UNDER_1000 = (
+    rf"(?:{_UNDER_100}|a(?= hundred\b|{_LARGE}))"
+    rf"(?: hundred\b(?:(?: and)? {_UNDER_100}(?! hundred))?)?"
+)
+_IN_WORDS = (
+    rf"{_UNDER_1000}(?: point(?: {any_of(SMALL_NUMBERS[:10])}\b){{1,9}}"
+    rf"|(?:{_LARGE}(?: and {_UNDER_100}(?! hundred|{_LARGE})| {_UNDER_1000})?){{0,3}})"
+)
+_LONG_SCALE = any_of(scale for scale in SCALES if len(scale) > 2 or scale.endswith("n"))
+_IN_DIGITS = (
+    r"(?:\d{1,3} )?(?:1/[2348]|2/3|3/[48]|[57]/8)(?!/)|(?:\d{1,3} ?)?[¼½¾]"
+    r"|(?P<decimal_comma>(?:\d{1,3}(?:\.\d{3}){1,5}|\d{1,9}),\d\d?)"
+    r"|(?:(?:\d{1,3}(?:,\d\d){0,4}(?:,\d{3}){1,9}|\d{1,50})(?:\.\d{1,50})?|(?<!\.)\.\d{1,50})"
+    r"(?:[eE][-+]?\d\d?)?"
+)
+_FRACTIONS = str.maketrans({"¼": " 1/4", "½": " 1/2", "¾": " 3/4"})
+_VERSIONED = re.compile(r"(?i)\b(?:version|release|up(?:grad|dat)|section|chapter|clause)|[=@]$")
+
+
+def unit_pattern() -> str:
+    """Any case will do, but for single letters and for codes such as PEN."""
+    exact = {each for each in unit_sizes() if len(each) == 1 or each in currency_codes()}
+    return f"(?:(?i:{any_of(unit_sizes().keys() - exact)}|usd|eur|gbp)|{any_of(exact)})"
+
+
+def amount_pattern() -> str:
+    # A hyphen after another value makes a range, as in "5%-10%".
+    return (
+        r"(?P<minus>(?<![-%°)])[-−–]|(?i:minus|negative) )?"
+        rf"(?:(?P<currency>[A-Z]{{0,2}}[$£¥฿₠-⃀]|Rs\.?|RMB|{any_of(currency_codes())})\s?)?"
+        rf"(?P<count>(?(currency)[-−–]?)(?:{_IN_DIGITS})(?![.,/:]?\d)"
+        rf"|(?i:{_IN_WORDS}|(?:half )?an?(?= (?:{_LONG_SCALE}|hour)\b)|a half\b))"
+        r"(?P<ordinal>st|nd|rd|th)?"
+        rf"(?:\s?(?P<scale>(?i:{_LONG_SCALE})|(?(currency)(?i:mm|[kmbt])|(?<=\d)[kKMB]))\b)?"
+        rf"(?:(?!(?<=0)s\b)[\s-]?(?P<unit>{unit_pattern()}))?(?!\w|-[A-Z]+\d*\b)"
+    )
+
+
+def read_count(match: re.Match[str]) -> Fraction | None:
+    """The number, without its unit. None for words that make no number."""
+    count = match["count"].lower()
+    if "half" in count:
+        count = "1/2"
+    elif count[0].isalpha():
+        count = alpha2digit(re.sub(r"^an?\b", "one", count), "en", 0).rstrip("stndrh")
+        if not count.replace(".", "").isdecimal():
+            return None
+    elif match["decimal_comma"]:
+        count = count.replace(".", "").replace(",", ".")
+    sign = -1 if match["minus"] or count[0] in "-−–" else 1
+    parts = count.lstrip("-−–").replace(",", "").translate(_FRACTIONS).split()
+    scale = SCALES.get((match["scale"] or "").casefold(), 1)
+    return sign * scale * sum(map(Fraction, parts), Fraction())
+
+
+def measures(match: re.Match[str], count: Fraction) -> list[tuple[str, Fraction]]:
+    """The count in each base unit that its unit may stand for."""
+    unit = match["currency"] or match["unit"]
+    if match["unit"] in currency_codes():  # "$5 CAD"
+        unit = match["unit"]
+    if not unit:
+        return [("number", count)]
+    found = [(base, count * size) for size, base in sizes_of(unit)]
+    if unit == "m" and match.end("count") == match.start("unit"):  # "5m users"
+        found.append(("number", count * SCALES["m"]))
+    return found
+
+
+def may_be_version(match: re.Match[str]) -> bool:
+    """Whether the words before a decimal name something, so that its 3.10 need not be 3.1."""
+    before = match.string[max(match.start() - 40, 0) : match.start()]
+    name = before.rstrip(" -").rpartition(" ")[2]
+    is_verb = name.islower() and name.endswith(("s", "ed"))
+    names = name[-1:].isalpha() and name.lower() not in FUNCTION_WORDS and not is_verb
+    return names or bool(_VERSIONED.search(before))
