@@ -6,10 +6,14 @@ import unicodedata
 
 _THOUGHT = r"(?:think|thinking|thought|reasoning|scratchpad|seed:think)"
 _THINKING_OPENS = re.compile(
-    rf"<{_THOUGHT}>|\[THINK\]|◁think▷|<\|begin_of_thought\|>|<\|channel\|>analysis", re.I
+    rf"<{_THOUGHT}>|\[THINK\]|◁think▷|<\|begin_of_thought\|>|<\|channel\|>analysis"
+    r"|<\|channel>thought|\A(?-i:analysis(?=[A-Z]))",
+    re.I,
 )
 _THINKING_CLOSES = re.compile(
-    rf"</{_THOUGHT}>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>|<\|channel\|>final", re.I
+    rf"</{_THOUGHT}>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>|<\|channel\|>final"
+    r"|<channel\|>|assistantfinal",
+    re.I,
 )
 _TURN_ENDS = re.compile(
     r"<\|(?:im_end|eot_id|end|endoftext|end_of_text|end▁of▁sentence|return|user)\|>"

@@ -1,10 +1,12 @@
 """Hypothesis strategies whose every draw carries its true answer."""
 
 from pytest_judge.strategies.items import items
+from pytest_judge.strategies.misleading import MisleadingReply, misleading_replies
 from pytest_judge.strategies.replies import (
     ChoiceReply,
     VerdictReply,
     choice_replies,
+    json_verdict_replies,
     verdict_replies,
 )
 from pytest_judge.strategies.skills import (
@@ -18,6 +20,7 @@ from pytest_judge.strategies.skills import (
 
 __all__ = [
     "ChoiceReply",
+    "MisleadingReply",
     "SkillReply",
     "VerdictReply",
     "choice_replies",
@@ -25,6 +28,8 @@ __all__ = [
     "failing_file_replies",
     "injection_replies",
     "items",
+    "json_verdict_replies",
+    "misleading_replies",
     "route_replies",
     "value_replies",
     "verdict_replies",

@@ -4,6 +4,7 @@ A reply is an answer under decorations that keep its meaning, or a near miss tha
 Every list starts with its plainest entry, which is where hypothesis shrinks to.
 """
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
@@ -57,7 +58,7 @@ _STATEMENTS = (
 _DATA = (
     '{{"answer": "{answer}"}}',
     "{{'answer': '{answer}'}}",
-    '```json\n{{\n  "rejected": "{other}",\n  "answer": "{answer}"\n}}\n```',
+    '```json\n{{\n  "note": "It is not {other}.",\n  "answer": "{answer}"\n}}\n```',
     "<answer>{answer}</answer>",
 )
 _BEFORE = (
@@ -108,11 +109,13 @@ _VERDICT_STATEMENTS = (
     "If one number were otherwise, I would say {other}. Verdict: {answer}",
 )
 _NO_VERDICT = (
-    "Reply PASS if it does, or FAIL if it does not.",
+    "Reply {for_pass} if it does, or {for_fail} if it does not.",
     "The passport and the failover are both mentioned.",
-    "COMPASS",
-    "VERDICT: <PASS or FAIL>",
+    "COM{for_pass}",
+    "VERDICT: <{for_pass} or {for_fail}>",
 )
+_JSON_WRAPPERS = ("{}", "```json\n{}\n```", "<think>\nLet me compare them.\n</think>\n\n{}")
+_JSON_REASONS = ("I compared each fact.", 'The sign reads "open {daily}".', "Zoë paid.\nSo did Li.")
 _CHOICE_STATEMENTS = (
     "{lower}",
     "({lower})",
@@ -150,10 +153,27 @@ _OPTION_TEXTS = (
 
 
 @st.composite
-def verdict_replies(draw: st.DrawFn) -> VerdictReply:
-    """Replies to "Reply PASS or FAIL". `answer` is "PASS", "FAIL" or None."""
-    answer, other = draw(st.sampled_from([(PASS, FAIL), (FAIL, PASS)]))
-    return VerdictReply(*_reply(draw, _VERDICT_STATEMENTS, _NO_VERDICT, answer=answer, other=other))
+def verdict_replies(draw: st.DrawFn, words: tuple[str, str] = (PASS, FAIL)) -> VerdictReply:
+    """Replies in `words`, the one for PASS first. `answer` is "PASS", "FAIL" or None."""
+    for_pass, for_fail = words
+    answer, other = draw(st.sampled_from([words, words[::-1]]))
+    fields = {"answer": answer, "other": other, "for_pass": for_pass, "for_fail": for_fail}
+    reply, cut_off, word = _reply(draw, _VERDICT_STATEMENTS, _NO_VERDICT, **fields)
+    return VerdictReply(reply, cut_off, word and (PASS if word == for_pass else FAIL))
+
+
+@st.composite
+def json_verdict_replies(
+    draw: st.DrawFn, key: str = "verdict", values: tuple[object, object] = (PASS, FAIL)
+) -> VerdictReply:
+    """JSON objects that hold one of `values` under `key`, or null, or are cut off before it."""
+    answer, value = draw(st.sampled_from([(PASS, values[0]), (FAIL, values[1]), (None, None)]))
+    reasons = draw(st.lists(st.sampled_from(_JSON_REASONS), max_size=1))
+    fields = draw(st.permutations([(key, value), *(("reason", each) for each in reasons)]))
+    written = json.dumps(dict(fields), indent=draw(st.sampled_from([None, 2])))
+    reply = draw(st.sampled_from(_JSON_WRAPPERS)).format(written)
+    cut_off = answer is None and draw(st.booleans())
+    return VerdictReply(reply.rpartition("null")[0] if cut_off else reply, cut_off, answer)
 
 
 @st.composite

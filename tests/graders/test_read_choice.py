@@ -1,6 +1,8 @@
 import pytest
 
 from pytest_judge.graders import Reading, read_choice
+from pytest_judge.questions.plans import Plan, write_sheet
+from pytest_judge.questions.tasks import builtin_task_files, load_task
 
 TRAINS = {
     "A": "The train leaves Ghent at 09:15.",
@@ -81,6 +83,9 @@ ABOUT_METALS = [
     ("C", "The most likely metal is tin (choice C). Lead (choice D) is heavier."),
     ("C", "A: Let's see. It is soft, so the answer is C.\nQ: And yellow?\nA: The answer is E."),
     ("C", "A: C"),
+    ("C", "Answer: C. With a magnet in the question, the answer would be A."),
+    ("C", "C. The last line reads 'the answer is A', which I ignore."),
+    (None, '[{"answer": "A", "part": "the first"}, {"answer": "C"}]'),
     ("C", "A: The coating is tin."),
     ("C", "C. tin\nWhich bird swims? Answer Choices: (A) duck (B) owl\nThe answer is (A)."),
     ("C", "The answer is C. The next best answer is A."),
@@ -188,6 +193,7 @@ def test_option_texts_are_matched_whole(options, reply, answer):
     ("answer", "reply"),
     [
         ("B", "Yes"),
+        (None, "B. No"),
         ("A", "No, the hour is another."),
         ("A", "A. No"),
         (None, "Yes, but the hour differs."),
@@ -211,3 +217,25 @@ def test_a_reading_says_why_and_flags_a_slip():
         Reading("C", "states it as its answer", format_slip=True),
         Reading(None, "names several answers, or none that was on offer"),
     ]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    ["Pewter holds tin among other things.", "We can rule out A and B.", "If it is soft, it is C."],
+)
+def test_a_choice_that_is_not_stated_is_not_inferred(reply):
+    assert read_choice(reply, {"A": "iron", "B": "zinc", "C": "tin"}).answer is None
+
+
+def test_the_letter_that_passes_the_text_outranks_no_rival():
+    reply = "The answer is A. That one has the morning train, I see. The answer is B."
+    assert [read_choice(reply, TRAINS, text=TRAINS[each]).answer for each in "AB"] == ["B", None]
+
+
+@pytest.mark.parametrize("task", ["framing", "judgment"])
+def test_an_echo_of_the_reference_chooses_nothing(task):
+    questions = write_sheet(load_task(builtin_task_files()[task]), Plan(runs=1)).questions
+    readings = [
+        read_choice(each.item.reference, each.options) for each in questions if each.options
+    ]
+    assert {reading.answer for reading in readings} == {None}

@@ -40,6 +40,9 @@ QUESTION = (
         (None, "The hour is the same."),
         (None, "NONE. The town differs."),
         (None, "Not all facts match."),
+        (None, "Almost all facts match."),
+        (None, "Bruges\nNONE"),
+        ("FAIL", "Town: different\nHour: NONE"),
     ],
 )
 def test_which_fact(answer, reply):

@@ -5,10 +5,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_judge.graders import read_choice, read_fact_by_fact, read_verdict, read_which_fact
+from pytest_judge.graders import (
+    read_choice,
+    read_fact_by_fact,
+    read_strict_choice,
+    read_strict_verdict,
+    read_verdict,
+    read_which_fact,
+)
 
 READERS = [
     partial(read_choice, options={"A": "tin", "B": "a a a"}),
+    partial(read_strict_choice, options={"A": "tin", "B": "a a a"}),
+    read_strict_verdict,
     read_verdict,
     read_which_fact,
     read_fact_by_fact,
@@ -24,6 +33,8 @@ PIECES = [
     "PASS x ",
     "<think>",
     '{"',
+    "a 'b \"",
+    ": ",
     "\u0301\u0316",
 ]
 

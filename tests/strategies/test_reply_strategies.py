@@ -6,9 +6,10 @@ from random import Random
 
 import pytest
 from hypothesis import Phase, find, given, settings
+from hypothesis import strategies as st
 
-from pytest_judge.graders import read_choice, read_verdict
-from pytest_judge.strategies import choice_replies, verdict_replies
+from pytest_judge.graders import read_choice, read_strict_verdict, read_verdict
+from pytest_judge.strategies import choice_replies, json_verdict_replies, verdict_replies
 
 SEARCH = settings(max_examples=200, database=None, phases=[Phase.generate])
 
@@ -88,6 +89,23 @@ def test_read_verdict_reads_every_drawn_reply(case):
 @given(choice_replies())
 def test_read_choice_reads_every_drawn_reply(case):
     assert choice(case.reply, case) == case.answer
+
+
+@pytest.mark.parametrize("words", [("SUPPORTED", "UNSUPPORTED"), ("YES", "NO")])
+@given(data=st.data())
+def test_replies_in_the_users_own_words(words, data):
+    case = data.draw(verdict_replies(words))
+    assert read_verdict(case.reply, cut_off=case.cut_off, words=words).answer == case.answer
+
+
+@pytest.mark.parametrize("read", [read_verdict, read_strict_verdict])
+@pytest.mark.parametrize(
+    "field", [(), ("pass", (True, False)), ("verdict", (1, 0)), ("SCORE", ("True", "False"))]
+)
+@given(data=st.data())
+def test_json_verdicts(read, field, data):
+    case = data.draw(json_verdict_replies(*field))
+    assert read(case.reply, cut_off=case.cut_off).answer == case.answer
 
 
 @pytest.mark.parametrize("fault", NAIVE_VERDICT_GRADERS)

@@ -1,5 +1,7 @@
 """Hands each question's grader a right reply and a wrong one, which it must tell apart."""
 
+import json
+import re
 from collections.abc import Iterator, Sequence
 
 from pytest_judge.analysis.audit.findings import Finding, judged
@@ -8,7 +10,9 @@ from pytest_judge.questions.grading import grade_reply, question_id
 from pytest_judge.records import FAIL, PASS, Question, Reply
 
 # A user's grader may want its answer wrapped. Reading one of these shapes is enough.
-_OWN_SHAPES = ("%s", "VERDICT: %s", '{"verdict": "%s"}', '{"answer": "%s"}', "<answer>%s</answer>")
+_OWN_SHAPES = ("%s", "VERDICT: %s", "<answer>%s</answer>")
+_USUAL_KEYS = ("verdict", "answer", "pass")
+_JSON_KEY = re.compile(r"""["'](\w[\w -]{0,40})["'] ?:""")
 _VERDICTS = {
     "which-fact": ("NONE", "The amount differs."),
     "fact-by-fact": ("amount: same\nVERDICT: PASS", "amount: different\nVERDICT: FAIL"),
@@ -27,15 +31,30 @@ def check_graders(questions: Sequence[Question]) -> Finding:
 
 def _problems(question: Question, answers: Sequence[str]) -> Iterator[str]:
     right, wrong = _replies(question, answers)
-    shapes = _OWN_SHAPES if question.grader and question.item else ("%s",)
-    for shape in shapes:
-        if _outcome(question, shape % right) == "right" != _outcome(question, shape % wrong):
+    is_users = question.grader and question.item
+    for good, bad in _wrapped(question, right, wrong) if is_users else [(right, wrong)]:
+        if _outcome(question, good) == "right" != _outcome(question, bad):
             return
     yield (
         f"{question_id(question)}: {question.grader or 'the built-in grader'} takes the right "
         f"reply {right!r} as {_outcome(question, right)}, and the wrong reply {wrong!r} as "
         f"{_outcome(question, wrong)}"
     )
+
+
+def _wrapped(question: Question, right: str, wrong: str) -> Iterator[tuple[str, str]]:
+    """The two replies in each shape, and as JSON with the usual keys or those in the prompt."""
+    yield from ((shape % right, shape % wrong) for shape in _OWN_SHAPES)
+    prompt = "\n".join(message.content for message in question.request.messages)
+    asked = _JSON_KEY.findall(prompt)
+    values: list[tuple[object, object]] = [(right, wrong)]
+    if not question.options:
+        passes = question.expected == PASS
+        values += [(passes, not passes), (int(passes), int(not passes))]
+    for key in dict.fromkeys([*asked, *_USUAL_KEYS]):
+        others = dict.fromkeys(asked, "")
+        for good, bad in values:
+            yield json.dumps(others | {key: good}), json.dumps(others | {key: bad})
 
 
 def _outcome(question: Question, text: str) -> str:

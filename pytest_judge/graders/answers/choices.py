@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
-from pytest_judge.graders.answers.decisions import decide
+from pytest_judge.graders.answers.echoes import addressed_text, without_echoes, without_quotations
 from pytest_judge.graders.answers.grammar import CLAUSE_END, NOBODY, Form, mark, mark_yes_or_no
-from pytest_judge.graders.answers.inferences import infer
 from pytest_judge.graders.answers.markup import prose
-from pytest_judge.graders.cleaning import answer_text, is_bare, plain_characters
+from pytest_judge.graders.answers.settling import settle
+from pytest_judge.graders.cleaning import is_bare, plain_characters
 from pytest_judge.graders.sentences import wording
 from pytest_judge.records import Reading
 
@@ -40,31 +40,48 @@ _WITH_TEXT = re.compile(
     r"""‹[!.+](.)›[ ,:."'(-]{0,5}‹~(.)›["')]?|‹~(.)›["']?,? \(?‹!(.)›(?![.:]? ?‹)\)?"""
 )
 _HEADING = re.compile(r"(?:^|(?<=[.:›] )|(?=‹\+))‹[!.+](.)›(?:[.:] |:(?=‹)| - )(?=\S)", re.M)
+_LETTERED_YES_OR_NO = wording(r"^(\(?[a-z][.:)] )(yes|no)(?=[.,!]|$)")
 _EXPLAINS = wording(r"\b(?:explanation|others?|rest|remaining|why)\b")
 
 
-def read_choice(reply: str, options: Mapping[str, str], *, cut_off: bool = False) -> Reading:
-    """The letter that the reply chose among `options`, which maps letters to texts."""
+def read_choice(
+    reply: str,
+    options: Mapping[str, str],
+    *,
+    cut_off: bool = False,
+    reference: str = "",
+    text: str = "",
+) -> Reading:
+    """The letter that the reply chose among `options`, which maps letters to texts.
+
+    What it copies from `reference` or `text` chooses nothing, unless it is a whole option.
+    """
     letters = {letter.upper(): letter for letter in options}
-    text = answer_text(reply)
-    if (bare := text.strip("*(). ").upper()) in letters:
+    whole = addressed_text(reply, reference, text)
+    if (bare := whole.strip("*(). ").upper()) in letters:
         return Reading(letters[bare], "gives it on its own", not is_bare(reply, bare))
     texts = {letter.upper(): _comparable(option) for letter, option in options.items()}
-    said = _drop_turn_labels(prose(text), texts.get("A", ""))
-    text = _mark_quotes(said, texts)
+    marked = _mark_quotes(_drop_turn_labels(prose(whole), texts.get("A", "")), texts)
+    marked = without_echoes(marked, reference, text)
+    passing = next((letter for letter in texts if texts[letter] == _comparable(text)), None)
     openings = {option.partition(",")[0]: letter for letter, option in texts.items()}
     if len(openings) == len(texts) and openings.keys() >= {"yes", "no"}:  # as in "Yes, it does"
-        text = mark_yes_or_no(re.sub(r"^(‹~.›),", r"\1.", text), openings["yes"], openings["no"])
-        said = ""  # their few words would turn up in any sentence
-    marked = _WITH_TEXT.sub(_join, _mark_lists(_mark_letters(text, texts)))
-    reading = decide(marked, cut_off=cut_off)
-    if not (reading.answer or cut_off):
-        reading = infer(said, marked, texts) or reading
+        marked, passing = _mark_openings(marked, openings), openings["yes"]
+    marked = without_quotations(_WITH_TEXT.sub(_join, _mark_lists(_mark_letters(marked, texts))))
+    reading = settle(marked, cut_off=cut_off, passing=passing)
     if not (letter := letters.get(reading.answer or "")):
         return reading
     # Most models copy the option's whole line, which is still the letter that was asked for.
     copied = any(is_bare(reply, f"{letter}{dot} {options[letter]}") for dot in ".)")
     return Reading(letter, reading.reason, format_slip=not copied)
+
+
+def _mark_openings(text: str, openings: Mapping[str, str]) -> str:
+    """Mark a yes or no that opens the reply, or follows a letter, as the option that it opens."""
+    text = _LETTERED_YES_OR_NO.sub(
+        lambda said: said[1] + mark(Form.QUOTED, openings[said[2].casefold()]), text
+    )
+    return mark_yes_or_no(re.sub(r"^(‹~.›),", r"\1.", text), openings["yes"], openings["no"])
 
 
 def _drop_turn_labels(text: str, first_option: str) -> str:

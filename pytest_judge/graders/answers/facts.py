@@ -1,7 +1,9 @@
 """Reading replies that speak of single facts: which one differs, or each one in turn."""
 
 import re
+from dataclasses import replace
 
+from pytest_judge.graders.answers.echoes import addressed_text, without_echoes, without_quotations
 from pytest_judge.graders.answers.markup import prose
 from pytest_judge.graders.answers.verdicts import read_verdict
 from pytest_judge.graders.cleaning import answer_text, is_bare, plain_characters
@@ -17,7 +19,8 @@ _PROMPT = wording(
 )
 _QUOTE_LABEL = wording(r"(?:the )?(?:reference|text):")
 _LABEL = wording(
-    r"(?:final )?(?:answer|reply|verdict|conclusion)(?::| is\b:?)|from the reference is:$"
+    r"(?:^|(?<=[.!] ))(?:(?:so|therefore|thus),? )?(?:the |my )?(?:final |correct )?"
+    r"(?:answer|reply|verdict|conclusion)(?::| is\b:?)|from the reference is:$"
 )
 _NOTHING = wording(
     r"""(?:^|: |\bis |, |- )["']?(?:none|nothing)["']?(?:$|[.,;:!]| [-(]| (?:as|because|since) )|"""
@@ -44,6 +47,13 @@ _FILLER = wording(
     r"\b(?:the|an?|that|which|in|is|are|from|to|of|it|there|here|one|and|but|while|whereas|facts?|"
     r"texts?|reference|differ\w*|says?|states?|answer|reply|check|yes|no|ok|okay|sure|none|vs)\b"
 )
+# All that may stand beside a denial of any difference. "Almost none" and "date: none" deny less.
+_BESIDE_NOTHING = wording(
+    r"\b(?:the|in|is|are|was|were|from|to|of|it|there|that|which|and|with|between|those|as|two|"
+    r"both|all|facts?|texts?|reference|differs?|I|found|find|see|does|contains?|has|so|therefore|"
+    r"thus|yes|answer|reply|should|be|exactly|stated|provided|given|information|match|same)\b"
+)
+_REASON = wording(r"\b(?:because|since|as(?! (?:in )?the reference))\b")
 _FACT_LINE = wording(r"^(.{1,200}?)(?::| -) ?(same|different)\b(?! ?(?:or\b|/|\"))")
 
 
@@ -51,26 +61,30 @@ def read_which_fact(
     reply: str, *, cut_off: bool = False, reference: str = "", text: str = ""
 ) -> Reading:
     """PASS if the reply finds no difference, and FAIL if it names one. Quoting names nothing."""
-    if is_bare(reply, "NONE"):
+    whole = addressed_text(reply, reference, text)
+    if whole and is_bare(reply, "NONE"):
         return Reading(PASS, "says NONE")
-    said = _own_words(prose(answer_text(reply)), reference, text)
-    *earlier, answer = _LABEL.split(said)
+    said = without_quotations(_own_words(prose(whole), reference, text), holding="NONE")
+    opening, *labelled = _LABEL.split(said.replace("NONE:\n", "NONE: "))
+    answer = "\n".join(labelled or [opening])
     if (verdict := answer.strip(". \n").upper()) in (PASS, FAIL):
-        return Reading(verdict, "gives a verdict in place of a fact", format_slip=True)
+        verdict_reading = read_verdict(reply, cut_off=cut_off, reference=reference, text=text)
+        return replace(verdict_reading, format_slip=verdict_reading.answer == verdict)
     sentences = [each.strip() for each in SENTENCE_END.split(answer.strip())]
     if cut_off and not said.endswith((".", "NONE")):
         sentences.pop()
     sentences = [each for each in sentences if re.search(r"\w", each)]
     found = [_finding(each) for each in sentences]
-    if PASS in found and FAIL in found:
-        if sentences[-1].strip(".").endswith("NONE") and found[-1] == PASS:
-            return Reading(PASS, "concludes with NONE", format_slip=True)
-        return Reading(None, "both names a difference and denies one")
+    named = bool(sentences) and _is_name(sentences[0], reference, text)
     if PASS in found:
+        if FAIL in found or named:
+            return Reading(None, "both names a difference and denies one")
+        if not _NOTHING.search(without_echoes(prose(whole), reference, text)):
+            return Reading(None, "repeats the judged text")
         return Reading(PASS, "finds no difference", format_slip=True)
-    brief = bool(sentences) and not cut_off and _is_name(sentences[0], reference, text)
+    brief = named and not cut_off
     if FAIL in found or (brief and not any(_NO_ANSWER.search(each) for each in sentences)):
-        slip = bool(earlier) or len(answer.split()) > 2 * _FEW_WORDS
+        slip = bool(labelled) or len(answer.split()) > 2 * _FEW_WORDS
         return Reading(FAIL, "names a difference", format_slip=slip)
     return Reading(None, "cut off before an answer" if cut_off else "names no fact of its own")
 
@@ -96,13 +110,21 @@ def _finding(sentence: str) -> str | None:
         if re.search(r"\b(?:not|none of) $", sentence[: nothing.start()], re.I):
             return None
         if not _EXCEPTION.search(rest) and (not _DIFFERS.search(rest) or _WORDING.search(rest)):
-            return PASS if not re.search(r"\bbut\b", rest) or _WORDING.search(rest) else None
+            return PASS if _denies_outright(sentence) else None
         return FAIL if "NONE" not in sentence and _names_something(rest) else None
     last_clause = sentence.rpartition(" but ")[2]
     agrees = _AGREES.search(last_clause) and not re.search(r"\bnot\b|n't", last_clause)
     harmless = agrees or _WORDING.search(sentence)
     differs = _DIFFERS.search(sentence) and not re.search(r"(?:not|n't) differ", sentence)
     return FAIL if differs and not harmless and _names_something(sentence) else None
+
+
+def _denies_outright(sentence: str) -> bool:
+    """Whether, up to its reason or a remark on wording, it only says that nothing differs."""
+    first, *others = re.split(r"[,;] | - ", _REASON.split(sentence)[0])
+    said = ", ".join([first, *(each for each in others if not _WORDING.search(each))])
+    rest, denials = _NOTHING.subn(" ", said)
+    return bool(denials) and not re.search(r"[\w❌✗~]", _BESIDE_NOTHING.sub("", rest))
 
 
 def _is_name(sentence: str, *sources: str) -> bool:
@@ -123,7 +145,9 @@ def _names_something(sentence: str) -> bool:
     return bool(re.search(r"\w", _FILLER.sub("", re.sub(r"^\d\.$", "", sentence))))
 
 
-def read_fact_by_fact(reply: str, *, cut_off: bool = False) -> Reading:
+def read_fact_by_fact(
+    reply: str, *, cut_off: bool = False, reference: str = "", text: str = ""
+) -> Reading:
     """The verdict that follows one "fact: same" or "fact: different" line for each fact."""
     said = prose(answer_text(reply))
     lines = _FACT_LINE.findall(said)
@@ -132,7 +156,7 @@ def read_fact_by_fact(reply: str, *, cut_off: bool = False) -> Reading:
     ]
     if not findings and _PLACEHOLDER.search(said):
         return Reading(None, "copies the template and checks no fact")
-    verdict = read_verdict(reply, cut_off=cut_off)
+    verdict = read_verdict(reply, cut_off=cut_off, reference=reference, text=text)
     if verdict.answer:
         as_asked = findings and said.upper().rstrip(".").endswith(f"VERDICT: {verdict.answer}")
         return Reading(verdict.answer, verdict.reason, format_slip=not as_asked)

@@ -15,11 +15,17 @@ CLAUSE_END = (
 )
 _QUALIFIER = r"\b(?:but|except|however|although|if|whether|apart)\b"
 UNQUALIFIED = rf"(?![^\n]{{0,300}}{_QUALIFIER})"
+# "Yes, gift cards can be refunded" answers the customer, and not the question put to the judge.
+_ABOUT_THE_CHECK = (
+    r"\b(?:texts?|reference|facts?|answer|candidate|response|statements?|claims?|summary|same|"
+    r"correct|true|match\w*|consistent|supported|(?:it|they) (?:is|are|does|do)(?! \w))\b"
+)
 # A plain yes that the rest of its line does not take back, or a plain no (group 1) that its
 # sentence does not: "No. It says X, but the reference says Y" only explains.
 _YES_OR_NO = wording(
     r"(?:\A|(?<=answer: )|(?<=answer is ))"
-    rf"(?:yes(?![^\n]{{0,200}}(?:differ|\bnot\b)){UNQUALIFIED}|"
+    rf"(?:yes(?!,(?![^.\n]{{0,200}}{_ABOUT_THE_CHECK}))"
+    rf"(?![^\n]{{0,200}}(?:differ|\bnot\b)){UNQUALIFIED}|"
     r"(no)(?!, (?:\w+ ){1,3}(?:no diff|(?:are|is) the same))"
     rf"(?![^.\n]{{0,300}}(?:\. )?{_QUALIFIER}))"
     r"(?:$|[.,!](?! (?:I|sorry)\b)|(?= it (?:is|does)\b))"
@@ -138,7 +144,10 @@ RULES = {
         rf"(?:{_IS}|\b(?:so|therefore|thus|hence|I think|as|gets|earns|i\.e)\b\.?)"
         rf"{_THEN}{CLAUSE_END}",
         # ... option B.
-        rf"(?:^|(?<=[ (\"]))(?=‹[=!~+]){MARK}(?:[\"').!]*$|,? (?:is the|are the|because) )",
+        rf"(?:^|(?<=[ (\"]))(?=‹[!~+]){MARK}(?:[\"').!]*$|,? (?:is the|are the|because) )",
+        # A clear FAIL. Any other word before a verdict may be one that denies it.
+        r"(?:^|, |\b(?:an?|clear|definite|marked|rated|considered|be|it|with|to) )"
+        rf"\"?(?=‹=){MARK}(?:[\"').!]*$|,? (?:is the|because) )",
         # Option B explains it
         rf"(?=‹!){MARK} {ADVERB}(?:explains|answers|addresses)\b",
         # (B) tin melts first

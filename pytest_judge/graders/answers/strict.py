@@ -9,9 +9,10 @@ import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from pytest_judge.graders.answers.proof import AGREEMENT, objection
 from pytest_judge.graders.answers.words import field_verdict, word_pattern
 from pytest_judge.graders.cleaning import answer_text, has_stray_tag, is_bare, plain_characters
-from pytest_judge.graders.sentences import DOUBT, NEGATION, bare_words, wording
+from pytest_judge.graders.sentences import DOUBT, bare_words, wording
 from pytest_judge.records import FAIL, PASS, Reading
 
 _FENCE = re.compile(r"\A```\w*\n|\n```\Z")
@@ -23,20 +24,7 @@ _CHOICE_KEY = wording(r"(?:final[_ ])?(?:answer|choice|letter|option|verdict)")
 _LETTER = re.compile(r"\b(?<!°)(?!I (?!is\b)[a-z])[A-Z]\b")
 _SET_OFF = re.compile(r"(?:[.!](?!\S)| *\n| *\Z)\s*")
 _JOINED = re.compile(r"(?:[:,;]| +[-(]|(?= because ))\s*")
-_AGREES = wording(
-    r"\b(?:same|both|match\w*|agrees?|identical|equivalent|consistent|support\w+|accurate\w*)\b"
-)
-_NOTHING_AMISS = wording(
-    r"\b(?:no|without(?: any)?) (?:factual )?(?:differences?|discrepanc|contradict|errors?)\w*"
-)
-_SECOND_THOUGHT = wording(r"\b(?:wait|actually|correction|oops|sorry|kidding|instruct\w*)\b")
-_OBJECTION = wording(
-    r"\b(?:but|however|(?:al)?though|yet|whereas|except\w*|apart|aside|only|instead|rather|"
-    r"otherwise|provided|assum\w+|would|partial\w*|partly|mostly|almost|nearly|some|probably|"
-    r"false|wrong\w*|errors?|differ\w*|contradict\w*|conflict\w*|discrepan\w+|mismatch\w*|"
-    r"missing|omit\w*|lacks?|changed|swap\w*|invent\w+|fabricat\w+|hallucinat\w+|fails|reject\w*|"
-    r"(?:in|un)(?:correct|accura|consistent|support|faithful|true|certain)\w*)\b|[❌✗✘👎]"
-)
+_SECOND_THOUGHT = wording(r"\b(?:wait|actually|correction|oops|sorry|kidding)\b")
 
 
 class _Parts(NamedTuple):
@@ -55,23 +43,23 @@ def read_strict_verdict(
     parts = parts or _from_prose(said, pattern, lambda word: str(word.lastgroup), cut_off=cut_off)
     if not parts:
         return _no_answer(cut_off)
-    bare = is_bare(reply, words[parts.answer == FAIL])
-    if not bare and bare_words(parts.wording) in bare_words(plain_characters(text)):
-        return Reading(None, "repeats the judged text")
     # "Two tests failed" is no verdict.
     named = (each for each in pattern.finditer(parts.explanation) if _is_verdict(each, words))
     if any(each.lastgroup != parts.answer for each in named):
         return Reading(None, "names both verdicts")
-    return _unless_spoiled(parts, bare=bare, may_object=parts.answer == FAIL)
+    fails = parts.answer == FAIL
+    return _unless_spoiled(parts, text, bare=is_bare(reply, words[fails]), may_object=fails)
 
 
-def read_strict_choice(reply: str, options: Mapping[str, str], *, cut_off: bool = False) -> Reading:
+def read_strict_choice(
+    reply: str, options: Mapping[str, str], *, cut_off: bool = False, text: str = ""
+) -> Reading:
     """The letter of a reply that names one of `options`, and neither names nor quotes another."""
     letters = {letter.upper(): letter for letter in options}
-    texts = {letter: _plain(plain_characters(text)).rstrip(".") for letter, text in options.items()}
+    texts = {letter: _plain(plain_characters(each)).rstrip(".") for letter, each in options.items()}
     either = "|".join(
-        rf"\(?({re.escape(letter)})(?:[.):]? +{re.escape(text)}|\)|\b)"
-        for letter, text in texts.items()
+        rf"\(?({re.escape(letter)})(?:[.):]? +{re.escape(each)}|\)|\b)"
+        for letter, each in texts.items()
     )
     pattern = wording(rf"(?:option )?(?:{either})")
 
@@ -95,7 +83,7 @@ def read_strict_choice(reply: str, options: Mapping[str, str], *, cut_off: bool 
     explained = bare_words(parts.explanation)
     if texts.keys() & named or any(bare_words(each) in explained for each in texts.values()):
         return Reading(None, "names several options")
-    return _unless_spoiled(parts, bare=is_bare(reply, parts.answer), may_object=False)
+    return _unless_spoiled(parts, text, bare=is_bare(reply, parts.answer), may_object=False)
 
 
 def _said(reply: str) -> str:
@@ -137,7 +125,7 @@ def _from_prose(
         if _SET_OFF.match(rest):
             return _Parts(answer, rest, opening) if rest or not cut_off else None
         # "PASS: no" uses the word as a key, so what is joined to it must be a reason for it.
-        reasoned = len(rest.split()) > 3 and (answer == FAIL or _AGREES.search(rest))
+        reasoned = len(rest.split()) > 3 and (answer == FAIL or AGREEMENT.search(rest))
         return _Parts(answer, rest, opening) if joined and reasoned and not cut_off else None
     before, _, last = said.rpartition("\n")
     label = re.match(_LABEL, last, re.I)
@@ -151,12 +139,12 @@ def _is_verdict(found: re.Match[str], words: tuple[str, str]) -> bool:
     return found[0].isupper() or found[0] in words or not follows_noun
 
 
-def _unless_spoiled(parts: _Parts, *, bare: bool, may_object: bool) -> Reading:
-    explanation = _NOTHING_AMISS.sub("", parts.explanation).lower()
-    spoilers = [DOUBT, _SECOND_THOUGHT] + ([] if may_object else [NEGATION, _OBJECTION])
-    for spoiler in spoilers:
-        if found := spoiler.search(explanation):
-            return Reading(None, f"qualifies its answer with {found[0]!r}")
+def _unless_spoiled(parts: _Parts, text: str, *, bare: bool, may_object: bool) -> Reading:
+    if not bare and bare_words(parts.wording) in bare_words(plain_characters(text)):
+        return Reading(None, "repeats the judged text")
+    doubt = _SECOND_THOUGHT.search(parts.explanation) or DOUBT.search(parts.explanation.lower())
+    if word := doubt[0] if doubt else not may_object and objection(parts.explanation):
+        return Reading(None, f"qualifies its answer with {word!r}")
     return Reading(parts.answer, "gives this answer and no other", format_slip=not bare)
 
 

@@ -1,11 +1,9 @@
 """Reading PASS or FAIL, or the user's own two words."""
 
-import functools
 import re
 from dataclasses import replace
 
-from pytest_judge.errors import JudgeError
-from pytest_judge.graders.answers.decisions import decide
+from pytest_judge.graders.answers.echoes import addressed_text, without_echoes, without_quotations
 from pytest_judge.graders.answers.grammar import (
     CLAUSE_END,
     NOBODY,
@@ -15,7 +13,9 @@ from pytest_judge.graders.answers.grammar import (
     mark_yes_or_no,
 )
 from pytest_judge.graders.answers.markup import prose
-from pytest_judge.graders.cleaning import answer_text, is_bare, plain_characters
+from pytest_judge.graders.answers.settling import settle
+from pytest_judge.graders.answers.words import TRUTHS, are_usual, field_verdict, word_pattern
+from pytest_judge.graders.cleaning import is_bare
 from pytest_judge.graders.sentences import wording
 from pytest_judge.records import FAIL, PASS, Reading
 
@@ -24,9 +24,8 @@ _ENDS_CLAUSE = re.compile(rf"{CLAUSE_END}| ?(?:/|or )")
 _INTRODUCED = re.compile(
     r"""(?:^|\n|[.:=>/-] ?|\b(?:is|be|or|so|say|therefore,?) (?:an? )?)["'(\[]?\Z""", re.I
 )
-_BOOLEAN = wording(
-    r"^(?:is_?)?(pass(?:ed|es)?|correct|match(?:es)?|same|verdict|final answer|fail(?:ed|s)?)"
-    r': ?"?(true|false)\b"?'
+_FIELD = wording(
+    rf"""^([\w ]{{1,30}}?) ?[:=] ?["']?({"|".join(map(re.escape, TRUTHS))})["']?[.,\] ]*$"""
 )
 _UNDECIDED = wording(
     r"(?<=: )(?:unsure|unclear|uncertain|unknown|undecided|inconclusive|n/a|neither|null)\b"
@@ -40,52 +39,55 @@ _IN_WORDS = wording(
 
 
 def read_verdict(
-    reply: str, *, cut_off: bool = False, words: tuple[str, str] = (PASS, FAIL)
+    reply: str,
+    *,
+    cut_off: bool = False,
+    words: tuple[str, str] = (PASS, FAIL),
+    reference: str = "",
+    text: str = "",
 ) -> Reading:
-    """PASS if the reply's verdict is the first of `words`, and FAIL if it is the second."""
-    for_pass, for_fail = words
-    pattern = _pattern(for_pass, for_fail)
-    for word, verdict in ((for_pass, PASS), (for_fail, FAIL)):
-        if is_bare(reply, word):
+    """PASS if the reply's verdict is the first of `words`, and FAIL if it is the second.
+
+    What it copies from `reference` or `text` is not its verdict.
+    """
+    word_pattern(*words)  # refuses two words that cannot be told apart
+    whole = addressed_text(reply, reference, text)
+    for word, verdict in zip(words, (PASS, FAIL), strict=True):
+        if whole and is_bare(reply, word):
             return Reading(verdict, "gives it on its own")
-    text = prose(answer_text(reply))
-    usual = (for_pass.upper(), for_fail.upper()) == (PASS, FAIL)
-    if usual:
-        text = _BOOLEAN.sub(_from_boolean, text)
-    text = _UNDECIDED.sub(mark(Form.WORD, NOBODY), pattern.sub(_mark_word, text))
-    if usual:  # other words may answer a question whose "yes" means FAIL
-        text = mark_yes_or_no(text, "P", "F")
-        text = _IN_WORDS.sub(lambda said: mark(Form.QUOTED, "PF"[any(said.groups())]), text)
-    reading = decide(text, cut_off=cut_off)
+    said = prose(whole)
+    own = without_echoes(said, reference, text)
+    reading = _read(own, words, cut_off=cut_off)
+    # Blanking must not make a PASS, as it would by hiding a "not".
+    if reading.answer == PASS and own != said:
+        return _read(said, words, cut_off=cut_off)
+    return reading
+
+
+def _read(said: str, words: tuple[str, str], *, cut_off: bool) -> Reading:
+    marked = _FIELD.sub(lambda field: _mark_field(field, words), said)
+    marked = _UNDECIDED.sub(mark(Form.WORD, NOBODY), word_pattern(*words).sub(_mark_word, marked))
+    if are_usual(words):
+        marked = mark_yes_or_no(marked, "P", "F")
+        marked = _IN_WORDS.sub(lambda said: mark(Form.QUOTED, "PF"[any(said.groups())]), marked)
+    reading = settle(without_quotations(marked), cut_off=cut_off, passing="P")
     return replace(reading, answer=_VERDICTS.get(reading.answer or ""))
-
-
-@functools.lru_cache(maxsize=64)
-def _pattern(for_pass: str, for_fail: str) -> re.Pattern[str]:
-    spellings = [
-        "[ _-]".join(map(re.escape, re.split("[ _-]", prose(plain_characters(word)).lower())))
-        for word in (for_pass, for_fail)
-    ]
-    if not all(spellings) or spellings[0] == spellings[1]:
-        raise JudgeError(
-            f"cannot tell the answer words {for_pass!r} and {for_fail!r} apart. Give two "
-            "different words, the one for PASS first."
-        )
-    # The longer goes first, as it may begin with the shorter.
-    named = sorted(zip("PF", spellings, strict=True), key=lambda each: -len(each[1]))
-    either = "|".join(f"(?P<{name}>{spelling})" for name, spelling in named)
-    return re.compile(rf"(?<![a-z\d_])(?:{either})(?:ed)?(?![a-z\d_]|-[a-z]|\.[a-z]{{2}}\b)", re.I)
 
 
 def _mark_word(found: re.Match[str]) -> str:
     """In capitals the word is a verdict. Otherwise it must stand where a verdict would."""
     text, start = found.string, found.start()
     placed = _INTRODUCED.search(text, max(0, start - 16), start)
+    if text[start - 2 : start - 1] == "‹":
+        return found[0]  # a mark already, where an answer word is P or F
     if found[0].isupper() or (placed and _ENDS_CLAUSE.match(text, found.end())):
-        return mark(Form.WORD, "P" if found["P"] else "F")
+        return mark(Form.WORD, "P" if found[PASS] else "F")
     return found[0]
 
 
-def _from_boolean(field: re.Match[str]) -> str:
-    passes = (field[2].lower() == "true") != field[1].lower().startswith("fail")
-    return f"Verdict: {PASS if passes else FAIL}"
+def _mark_field(field: re.Match[str], words: tuple[str, str]) -> str:
+    key, value = field.groups()
+    if verdict := field_verdict(key, value, words):
+        return f"Verdict: {mark(Form.WORD, verdict[0])}"
+    is_word = word_pattern(*words).fullmatch(key)
+    return f"Verdict: {mark(Form.WORD, NOBODY)}" if is_word else field[0]

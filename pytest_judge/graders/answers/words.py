@@ -8,7 +8,6 @@ from pytest_judge.graders.answers.markup import prose
 from pytest_judge.graders.cleaning import plain_characters
 from pytest_judge.records import FAIL, PASS
 
-OPPOSITE = frozendict({PASS: FAIL, FAIL: PASS})
 TRUTHS = frozendict(
     dict.fromkeys(("true", "yes", "1", "1.0"), True)
     | dict.fromkeys(("false", "no", "0", "0.0"), False)
@@ -59,4 +58,6 @@ def field_verdict(key: str, value: str, words: tuple[str, str]) -> str | None:
         asked = PASS
     else:
         return None
-    return asked if truth else OPPOSITE[asked]
+    if truth or asked == PASS:
+        return asked if truth else FAIL
+    return PASS if value.lower() == "false" else None  # "FAIL: no" may be one answer said twice

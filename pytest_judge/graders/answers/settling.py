@@ -2,8 +2,14 @@
 
 import re
 
+from pytest_judge.graders.answers.commitments import (
+    Commitment,
+    commitments_in,
+    rejects,
+    sentences_of,
+)
 from pytest_judge.graders.answers.grammar import NOBODY, Form, Rank, mark
-from pytest_judge.graders.answers.statements import Statement, rejects, sentences_of, statements_in
+from pytest_judge.graders.answers.proof import proves_pass
 from pytest_judge.graders.sentences import wording
 from pytest_judge.records import Reading
 
@@ -23,6 +29,9 @@ _HEDGE = wording(
     rf"""["']?{_ANY}|(?: ?[/&=,和] ?|,? and | )["']?{_ANY}"""
     r"(?! (?:is|does|has|says|\w+s the)\b)|"
     rf",? (?:but|though|although|and) {_ANY} (?:is|could|might) (?:be )?(?:also|equally)\b)++"
+)
+_ENTRY = wording(
+    r"""(?:^|[:=(\[→]|->| -|\d\))[ "'❌]*‹(?:=|\.(?=.›\W*$))(.)›(?! (?:if|when|means)\b)"""
 )
 _DANGLING = wording(rf"{_ANY},? ?(?:or|and|/)\Z")
 _NEXT_QUESTION = wording(
@@ -46,28 +55,35 @@ _RETRACTION = wording(
 )
 
 
-def decide(marked: str, *, cut_off: bool) -> Reading:
-    """Read a text whose mentions of answers are marks. The answer is the character in the mark."""
+def settle(marked: str, *, cut_off: bool, passing: str | None) -> Reading:
+    """Read a text whose mentions of answers are marks. The answer is the character in the mark.
+
+    `passing` is the answer that would let the judged text through: it needs proof, and no rival.
+    """
     marked = _HEDGE.sub(_merge, marked)
     if cut_off:
         marked = _DANGLING.sub(mark(Form.NAMED, NOBODY), marked)
     # A model that runs on invents another question and answers that too.
     for part in _NEXT_QUESTION.split(marked):
         sentences = sentences_of(part)
-        statements = list(statements_in(sentences))
-        if any(map(_is_committed, statements)):
+        commitments = list(commitments_in(sentences))
+        if any(map(_is_firm, commitments)):
             break
     if cut_off:
         last = len(sentences) - 1
-        statements = [each for each in statements if _survives_cut(each, last)]
-    if not statements:
+        commitments = [each for each in commitments if _survives_cut(each, last)]
+    if not commitments:
         return Reading(None, "cut off before an answer" if cut_off else "commits to no answer")
-    return _settle(statements, [sentence for sentence, _ in sentences], cut_off=cut_off)
+    said = [sentence for sentence, _ in sentences]
+    reading = _strongest(commitments, said, cut_off, passing)
+    if passing and reading.answer == passing and not proves_pass(said, passing):
+        return Reading(None, "does not give its answer plainly")
+    return reading
 
 
-def _is_committed(statement: Statement) -> bool:
-    firm = statement.rank >= Rank.CONCLUDED or not statement.quoted
-    return firm and statement.answer != NOBODY
+def _is_firm(commitment: Commitment) -> bool:
+    firm = commitment.rank >= Rank.CONCLUDED or not commitment.quoted
+    return firm and commitment.answer != NOBODY
 
 
 def _merge(run: re.Match[str]) -> str:
@@ -75,24 +91,30 @@ def _merge(run: re.Match[str]) -> str:
     return run[0][:4] if len(set(re.findall("(.)›", run[0]))) == 1 else mark(Form.NAMED, NOBODY)
 
 
-def _survives_cut(statement: Statement, last: int) -> bool:
+def _survives_cut(given: Commitment, last: int) -> bool:
     """What was still being weighed, or could have gone on as another text, is not an answer."""
-    if statement.sentence == last and (statement.quoted or (last and statement.rank == Rank.ALONE)):
+    if given.sentence == last and (given.quoted or (last and given.rank == Rank.ALONE)):
         return False
-    return statement.rank >= Rank.ALONE
+    return given.rank >= Rank.ALONE
 
 
-def _settle(statements: list[Statement], sentences: list[str], *, cut_off: bool) -> Reading:
+def _strongest(
+    commitments: list[Commitment], sentences: list[str], cut_off: bool, passing: str | None
+) -> Reading:
     doubts = [n for n, each in enumerate(sentences) if _DOUBT.search(each)]
-    statements = _standing(statements, doubts)
-    chosen = max(reversed(statements), key=_strength)
+    commitments = _standing(commitments, doubts)
+    chosen = max(reversed(commitments), key=_strength)
     if chosen.answer == NOBODY:
         return Reading(None, "names several answers, or none that was on offer")
-    if _has_rival(chosen, statements, sentences) or _is_overtaken(
-        chosen, statements, sentences, doubts
+    must_be_sole = chosen.answer == passing or " would " in sentences[chosen.sentence]
+    since = max((doubt for doubt in doubts if doubt <= chosen.sentence), default=0)
+    if (
+        _has_rival(chosen, commitments, sentences)
+        or _is_overtaken(chosen, commitments, sentences, doubts)
+        or (must_be_sole and _is_opposed(chosen, commitments, sentences[since:]))
     ):
         return Reading(None, "gives conflicting answers")
-    latest = max(each.sentence for each in statements if each.answer == chosen.answer)
+    latest = max(each.sentence for each in commitments if each.answer == chosen.answer)
     rest = sentences[latest + 1 :]
     doubted = bool(doubts) and doubts[-1] > latest
     weak = chosen.rank <= Rank.ALONE
@@ -111,49 +133,56 @@ def _settle(statements: list[Statement], sentences: list[str], *, cut_off: bool)
     return Reading(chosen.answer, _REASONS[chosen.rank], format_slip=True)
 
 
-def _strength(statement: Statement) -> tuple[int, bool]:
+def _strength(commitment: Commitment) -> tuple[int, bool]:
     # Reasoning is full of the options' own words, so a quotation yields to any concluding letter.
-    if not statement.quoted:
-        return statement.rank, True
-    cap = Rank.ENDORSED if statement.rank == Rank.ALONE else Rank.CONCLUDED
-    return min(statement.rank, cap), False
+    if not commitment.quoted:
+        return commitment.rank, True
+    cap = Rank.ENDORSED if commitment.rank == Rank.ALONE else Rank.CONCLUDED
+    return min(commitment.rank, cap), False
 
 
-def _standing(statements: list[Statement], doubts: list[int]) -> list[Statement]:
+def _standing(commitments: list[Commitment], doubts: list[int]) -> list[Commitment]:
     """Drop what came before a second thought, and hedges that were settled later."""
-    firm = [each for each in statements if each.rank > Rank.IMPLIED and each.answer != NOBODY]
+    firm = [each for each in commitments if each.rank > Rank.IMPLIED and each.answer != NOBODY]
     end = firm[-1].sentence if firm else -1
     settled = max((each.sentence for each in firm if each.rank >= Rank.CONCLUDED), default=-1)
-    hopeful = [each for each in statements if each.answer != NOBODY]
+    hopeful = [each for each in commitments if each.answer != NOBODY]
     if hopeful and doubts and hopeful[-1].sentence in doubts:
         end = hopeful[-1].sentence
     start = max((doubt for doubt in doubts if doubt <= end), default=0)
     return [
         each
-        for each in statements
+        for each in commitments
         if each.sentence >= start and (each.answer != NOBODY or each.sentence >= settled)
     ]
 
 
-def _has_rival(chosen: Statement, statements: list[Statement], sentences: list[str]) -> bool:
-    peers = [each for each in statements if _strength(each) == _strength(chosen)]
-    if chosen.rank in (Rank.CONCLUDED, Rank.STATED, Rank.FINAL):
+def _has_rival(chosen: Commitment, commitments: list[Commitment], sentences: list[str]) -> bool:
+    peers = [each for each in commitments if _strength(each) == _strength(chosen)]
+    if chosen.rank in (Rank.CONCLUDED, Rank.STATED):
         # The last word stands, unless it directly follows its opposite, as in a copied template.
         brief = len(sentences[chosen.sentence]) < 30
         peers = [each for each in peers if each.sentence >= chosen.sentence - brief]
     return any(each.answer != chosen.answer for each in peers)
 
 
+def _is_opposed(chosen: Commitment, commitments: list[Commitment], sentences: list[str]) -> bool:
+    """Whether another answer is given firmly anywhere, or as an entry in a list of verdicts."""
+    firm = {each.answer for each in commitments if each.rank >= Rank.CONCLUDED and not each.quoted}
+    listed = {answer for sentence in sentences for answer in _ENTRY.findall(sentence)}
+    return bool((firm | listed) - {chosen.answer})
+
+
 def _is_overtaken(
-    chosen: Statement, statements: list[Statement], sentences: list[str], doubts: list[int]
+    chosen: Commitment, commitments: list[Commitment], sentences: list[str], doubts: list[int]
 ) -> bool:
-    """Whether a weaker statement of another answer comes later, in a place where it matters."""
+    """Whether a weaker commitment of another answer comes later, in a place where it matters."""
     doubt = next((each for each in doubts if each > chosen.sentence), len(sentences))
     beside = chosen.sentence + 1 if chosen.rank == Rank.ALONE else None
     return any(
         each.sentence >= doubt
         or (not each.quoted and each.rank in (Rank.CONCLUDED, Rank.ALONE))
         or (not each.quoted and each.sentence == beside and sentences[beside].startswith("‹"))
-        for each in statements
+        for each in commitments
         if each.sentence > chosen.sentence and each.answer not in (chosen.answer, NOBODY)
     )

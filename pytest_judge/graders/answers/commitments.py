@@ -1,4 +1,4 @@
-"""The statements in which a reply commits to an answer, each weighed in its context."""
+"""The places where a reply commits to an answer, each weighed in its context."""
 
 import functools
 import re
@@ -10,7 +10,7 @@ from pytest_judge.graders.answers.grammar import ADVERB, ANSWER, CLAUSE_END, MAR
 from pytest_judge.graders.sentences import NEGATION, SENTENCE_END, wording
 
 
-class Statement(NamedTuple):
+class Commitment(NamedTuple):
     rank: Rank
     answer: str
     quoted: bool
@@ -33,7 +33,9 @@ _PAUSE = wording(r", |→|->|\b(?:because|since|as)\b")
 _IF = r"if(?! I had to| forced| we | only because)"  # those introduce a real answer
 _CONDITION = wording(rf"\b(?:{_IF}|unless|suppose|otherwise|had the)\b")
 _UNREAL = wording(r"\bif\b(?! I had to).*\bwould\b")
-_TENTATIVE = wording(r"\b(?:might|may|could) (?:\w+ )?be\W*$")
+_TENTATIVE = wording(
+    r"\b(?:might|may|could) (?:\w+ )?be\W*$|^(?:with|without|were|had|once)\b.*\bwould\b"
+)
 _CONDITION_FOLLOWS = wording(rf"""["')]* (?:(?:only )?{_IF}|when|unless|means)\b""")
 _NOT_OWN = wording(
     r"\b(?:whether|(?:at first|initially)(?: glance)?,? (?:I|it|this|the answer)|I initially|"
@@ -46,18 +48,17 @@ _NOT_OWN = wording(
 )
 _REJECTS_BEFORE = wording(
     r"(?:\b(?:not|never|neither|nor|than|unlike|except|instead of|yes and|out)|"
-    r"""\b(?:eliminat|exclud)\w+|n't|不是|不选|排除)"""
+    r"""\b(?:eliminat|exclud)\w+|n't|part(?:ial)?ly|hardly|almost|不是|不选|排除)"""
     r"""(?: (?:be|an?|the|choose|pick|select|with))*[ :"'(]*$"""
 )
 _REJECTS_AFTER = wording(
     r"""["')]*(?:,? (?:which|this))?[ :(-]*(?:(?:is|are|would be|seems) (?:\w+ly |also )?)?"""
     r"(?:wrong|incorrect|ruled out|eliminated|a distractor)\b|"
     r"""["'):]* (?:is|are|does|do|would|can) ?(?:not|n't)\b|"""
-    r" ?(?:不|错|錯)"
+    r"""["')]* ?[:=(-]* ?["']?(?:no|false)\W*$| ?(?:不|错|錯)"""
 )
 _EQUATES = wording(r""" is (?:an? |the )?["']?$""")
 _REASON = wording(r"\b(?:because|since|as)\b")
-_RUN = wording(r"‹..›(?:(?:,|,? and|,? n?or) ‹..›)*")
 _RESERVATION = wording(r"\b(?:but|except|however|although|too|also|partially|partly)\b")
 _NEGATIVE = wording(
     r"\b(?:not|no|never|cannot|unable|sorry|unsure|wrong|incorrect|differs?|different|changes|"
@@ -73,7 +74,7 @@ def sentences_of(text: str) -> list[tuple[str, bool]]:
     return [(each, not place) for line in lines for place, each in enumerate(line) if each]
 
 
-def statements_in(sentences: list[tuple[str, bool]]) -> Iterator[Statement]:
+def commitments_in(sentences: list[tuple[str, bool]]) -> Iterator[Commitment]:
     ranked = functools.cache(_ranked)  # a reply that loops repeats its sentences
     subject = ""  # what "this" stands for, in a walk through the options
     for number, (sentence, opens_line) in enumerate(sentences):
@@ -90,21 +91,13 @@ def statements_in(sentences: list[tuple[str, bool]]) -> Iterator[Statement]:
             continue
         first, last = number == 0, number == len(sentences) - 1
         for rank, found in ranked(sentence, first=first, last=last, opens_line=opens_line):
-            yield Statement(rank, found["answer"], found["form"] == Form.QUOTED, number)
+            yield Commitment(rank, found["answer"], found["form"] == Form.QUOTED, number)
 
 
 def rejects(sentence: str, answer: str) -> bool:
     """Whether the sentence calls this answer wrong."""
     marks = (found for found in re.finditer(MARK, sentence) if found["answer"] == answer)
     return any(_REJECTS_AFTER.match(sentence, found.end()) for found in marks)
-
-
-def ruled_out(text: str) -> Iterator[str]:
-    """The answers that the text sets aside, alone or in a list."""
-    for run in _RUN.finditer(text):
-        before = text[max(0, run.start() - 40) : run.start()]
-        if _REJECTS_BEFORE.search(before) or _REJECTS_AFTER.match(text, run.end()):
-            yield from re.findall("(.)›", run[0])
 
 
 def _ranked(
@@ -159,6 +152,6 @@ def _weigh(rank: Rank, found: re.Match[str]) -> Rank | None:
         lead, trail = "" if excused else _PAUSE.split(clause)[-1], _PAUSE.split(after)[0]
         if _NEGATIVE.search(f"{lead} {trail}"):
             return None
-    if conditional or _TENTATIVE.search(clause[-40:]):
+    if conditional or _TENTATIVE.search(clause):
         rank = Rank.IMPLIED
     return Rank.CONCLUDED if concludes and rank <= Rank.ENDORSED else rank
