@@ -14,14 +14,14 @@ from benchmarks.workloads import Workload
 from pytest_judge.certification.certificate import Certificate
 from pytest_judge.certification.design import Design, Stage
 from pytest_judge.checker import Checker
+from pytest_judge.engines.cores import thread_count
 from pytest_judge.engines.interface import Engine, Replies
 from pytest_judge.engines.llama.engine import LlamaEngine
-from pytest_judge.engines.llama.settings import threads
 from pytest_judge.engines.opening import open_engine
-from pytest_judge.models.catalog import ModelEntry
-from pytest_judge.records import Message, Reply, Request
+from pytest_judge.models.entries import ModelEntry, ServerEntry
+from pytest_judge.records import ChatRequest, Message, Reply
 
-GREETING = Request((Message("user", "Hello"),), max_tokens=1)
+GREETING = ChatRequest((Message("user", "Hello"),), max_tokens=1)
 
 
 @dataclass(frozen=True)
@@ -31,12 +31,12 @@ class Job:
     work: Workload
 
     @property
-    def warm_up(self) -> Request:
+    def warm_up(self) -> ChatRequest:
         return self.work.warm_up or GREETING
 
     @property
     def threads(self) -> int:
-        return threads(self.entry, 1)
+        return thread_count(self.entry.threads, 1)
 
     @property
     def context(self) -> int:
@@ -57,7 +57,7 @@ def ours(job: Job) -> Lap:
 
 def ours_over_http(job: Job, slots: int) -> Lap:
     with _serving(job, slots) as (url, pid):
-        entry = ModelEntry(name="served", url=f"{url}/v1", model="any", concurrency=slots)
+        entry = ServerEntry(name="served", url=f"{url}/v1", model="any", concurrency=slots)
         return _our_lap(job, open_engine(entry), pid)
 
 
@@ -77,7 +77,7 @@ def chat_loop(job: Job) -> Lap:
     evaluate = model.eval
     model.eval = lambda tokens: (sizes.append(len(tokens)), evaluate(tokens))
 
-    def answer(request: Request) -> Reply:
+    def answer(request: ChatRequest) -> Reply:
         sizes.clear()
         text = model.create_chat_completion(**_body(request))["choices"][0]["message"]["content"]
         return Reply(text, computed_tokens=sizes[0], generated_tokens=len(sizes))
@@ -90,7 +90,7 @@ def llama_server(job: Job, slots: int) -> Lap:
 
     with _serving(job, slots) as (url, pid), httpx2.Client(timeout=600, trust_env=False) as client:
 
-        def answer(request: Request) -> Reply:
+        def answer(request: ChatRequest) -> Reply:
             body = {**_body(request), "cache_prompt": True}
             reply = client.post(f"{url}/v1/chat/completions", json=body).raise_for_status().json()
             return Reply(
@@ -107,9 +107,9 @@ class _Noting:
     """An engine that notes its replies, which a Checker does not hand on."""
 
     engine: Engine
-    replies: dict[Request, Reply] = field(default_factory=dict)
+    replies: dict[ChatRequest, Reply] = field(default_factory=dict)
 
-    def stream(self, requests: Sequence[Request]) -> Replies:
+    def stream(self, requests: Sequence[ChatRequest]) -> Replies[ChatRequest]:
         for request, reply in self.engine.stream(requests):
             self.replies[request] = reply
             yield request, reply
@@ -122,7 +122,7 @@ def _our_lap(job: Job, engine: Engine, pid: str) -> Lap:
     if work.member:
         design = Design(stages=(Stage(members=(work.member,)),), max_characters=100_000)
         checker = Checker(Certificate.model_construct(design=design), {work.member.model: noting})
-        pairs = [(request.reference, request.text) for request in work.requests]
+        pairs = [(question.item.reference, question.item.text) for question in work.questions]
         for call in [[pair] for pair in pairs] if work.in_turn else [pairs]:
             checker.check_many(call)
     else:
@@ -131,9 +131,9 @@ def _our_lap(job: Job, engine: Engine, pid: str) -> Lap:
     return Lap(seconds, [noting.replies[each] for each in work.requests], _peak_megabytes(pid))
 
 
-def _peer_lap(job: Job, answer: Callable[[Request], Reply], lanes: int, pid: str) -> Lap:
+def _peer_lap(job: Job, answer: Callable[[ChatRequest], Reply], lanes: int, pid: str) -> Lap:
     # One lane asks all the questions on a reference in turn, which suits a prompt cache best.
-    by_reference: dict[object, list[Request]] = {}
+    by_reference: dict[object, list[ChatRequest]] = {}
     for request in job.work.requests:
         by_reference.setdefault(request.reference or request, []).append(request)
     answer(job.warm_up)
@@ -171,7 +171,7 @@ def _serving(job: Job, slots: int) -> Iterator[tuple[str, str]]:
             server.kill()
 
 
-def _body(request: Request) -> dict[str, object]:
+def _body(request: ChatRequest) -> dict[str, object]:
     messages = [message._asdict() for message in request.messages]
     return {"messages": messages, "max_tokens": request.max_tokens, "temperature": 0}
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from benchmarks.contenders import Job
-from pytest_judge.engines.llama.binding import Context, Model, Shape, Span
+from pytest_judge.engines.llama.binding import Chunk, Context, Model, Shape
 from pytest_judge.engines.llama.engine import LlamaEngine
-from pytest_judge.engines.llama.tree import common_length
+from pytest_judge.support.counting import common_length
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def best_rates(job: Job) -> Rates:
     def rate(sequences: int, tokens: Sequence[int]) -> float:
         context.clear()
         began = time.perf_counter()
-        context.decode([Span(n, 0, tokens, 1) for n in range(sequences)])
+        context.decode([Chunk(n, 0, tokens, 1) for n in range(sequences)])
         return sequences * len(tokens) / (time.perf_counter() - began)
 
     return Rates(

@@ -8,7 +8,7 @@ from pytest_judge.questions.framings import complete_prompt
 from pytest_judge.questions.plans import DEFAULT_ITEMS, Plan, task_item, write_sheet
 from pytest_judge.questions.prompts import Prompt
 from pytest_judge.questions.tasks import Task, builtin_task_files, load_task
-from pytest_judge.records import Item, Question, Request
+from pytest_judge.records import ChatRequest, Item, Question
 
 _EXPLAIN = Prompt(
     template="Reference: {reference}\n\nText: {text}\n\nExplain step by step, in detail, how each "
@@ -21,12 +21,12 @@ _TEXTS_A_DOCUMENT = 3
 @dataclass(frozen=True)
 class Workload:
     questions: Sequence[Question]
-    warm_up: Request | None = None  # given: the worked examples are computed before the clock runs
+    warm_up: ChatRequest | None = None  # given: the worked examples are computed beforehand
     member: Member | None = None  # given: we answer through a Checker
     in_turn: bool = False  # each question waits for the answer to the last
 
     @property
-    def requests(self) -> list[Request]:
+    def requests(self) -> list[ChatRequest]:
         return [question.request for question in self.questions]
 
 

@@ -4,15 +4,16 @@ import os
 import threading
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pytest_judge.certification.certificate import Certificate, CertifiedModel, read_certificate
 from pytest_judge.certification.design import Decision, Member, decide
 from pytest_judge.engines.interface import Engine
 from pytest_judge.engines.opening import open_engine
-from pytest_judge.errors import JudgeError, PromptTooLongError, unknown
-from pytest_judge.questions.grading import grade_reply
-from pytest_judge.records import Item, Reply, Request, Result
+from pytest_judge.errors import JudgeError, unknown
+from pytest_judge.models.entries import PathEntry
+from pytest_judge.questions.grading import grade_reply, request_for
+from pytest_judge.records import Item, Result
 from pytest_judge.support.functions import fingerprint
 
 __all__ = ["Checker", "Decision"]
@@ -23,7 +24,7 @@ _Path = str | os.PathLike[str]
 class Checker:
     """Safe to share between threads: calls take turns, since each uses every core."""
 
-    def __init__(self, certificate: Certificate, engines: Mapping[str, Engine]) -> None:
+    def __init__(self, certificate: Certificate, engines: Mapping[str, Engine[Any]]) -> None:
         self.certificate = certificate
         self._engines = engines
         self._lock = threading.Lock()
@@ -86,23 +87,15 @@ class Checker:
         return f"<Checker {self.certificate.design.name}>"
 
     def _ask(self, member: Member, items: Sequence[Item]) -> list[Result | None]:
-        questions = [member.question(item) for item in items]
-        distinct = dict.fromkeys(question.request for question in questions)
-        replies: dict[Request, Reply | None] = {}
-        while unanswered := [request for request in distinct if request not in replies]:
-            try:
-                replies.update(self._engines[member.model].stream(unanswered))
-            except PromptTooLongError as error:
-                replies[error.request] = None
-        return [
-            grade_reply(question, reply) if (reply := replies[question.request]) else None
-            for question in questions
-        ]
+        engine = self._engines[member.model]
+        asked = [(q, request_for(q, engine.info)) for q in map(member.question, items)]
+        replies = dict(engine.stream(list({request: None for _, request in asked})))
+        return [grade_reply(q, replies[request], engine.info) for q, request in asked]
 
 
-def _open_certified(model: CertifiedModel, certificate: Path, file: _Path | None) -> Engine:
+def _open_certified(model: CertifiedModel, certificate: Path, file: _Path | None) -> Engine[Any]:
     entry = model.entry
-    if file is None and entry.path and not entry.path.exists():
+    if file is None and isinstance(entry, PathEntry) and not entry.path.exists():
         file = certificate.with_name(entry.path.name)
     if file is not None:
         if not Path(file).exists():
@@ -110,9 +103,11 @@ def _open_certified(model: CertifiedModel, certificate: Path, file: _Path | None
                 f"{certificate}: there is no model file {file}. Put it there, or say where it is: "
                 f"Checker.load(..., models={{{entry.name!r}: PATH}})."
             )
-        entry = entry.model_copy(update={"path": Path(file), "repo": None, "file": None})
+        entry = PathEntry(
+            **entry.model_dump(exclude={"path", "repo", "file", "revision"}), path=Path(file)
+        )
     engine = open_engine(entry)
-    name = str(entry.path or entry.name)
+    name = entry.name
     _require_same(name, engine.info.fingerprint, model.fingerprint, certificate)
     return engine
 

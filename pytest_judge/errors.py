@@ -1,9 +1,9 @@
 """Errors that reach the user as one message, with no traceback."""
 
 import difflib
-from collections.abc import Iterable
-
-from pytest_judge.records import Request
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class JudgeError(Exception):
@@ -14,12 +14,22 @@ class GraderCrashError(JudgeError):
     """A grader raised, or returned nonsense. That is never a grade."""
 
 
-class PromptTooLongError(JudgeError):
-    """A prompt does not fit the model's context. Nothing is ever cut to make it fit."""
+class CrashError(JudgeError):
+    """An engine or the store raised what nobody foresaw. Every later question would fail alike."""
 
-    def __init__(self, message: str, request: Request) -> None:
-        super().__init__(message)
-        self.request = request
+
+@contextmanager
+def reporting_crashes(name: str) -> Iterator[None]:
+    try:
+        yield
+    except JudgeError:
+        raise
+    except Exception as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        raise CrashError(
+            f"{name} stopped on an unexpected {type(error).__name__}: {error} ({place.filename}, "
+            f"line {place.lineno}). Please report this. The replies so far are kept."
+        ) from error
 
 
 def unknown(noun: str, name: str, known: Iterable[str]) -> str:

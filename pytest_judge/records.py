@@ -7,7 +7,8 @@ from typing import Any, Literal, NamedTuple
 Label = Literal["pass", "fail"]
 Source = Literal["generated", "labelled", "mutated"]
 RelationName = Literal["same", "supported"]
-Finish = Literal["stop", "length", "loop"]
+Finish = Literal["stop", "length", "loop", "too_long"]
+Band = tuple[float, float]  # the scores that are UNSURE
 Outcome = Literal["right", "wrong", "unreadable", "cut_off"]
 Thinking = Literal["none", "switch", "always"]
 # A probe asks a question again under another condition. It feeds a table, never a score.
@@ -21,8 +22,8 @@ UNSURE = "UNSURE"
 SAME_FACTS = "states the same facts as the reference"
 EVERY_ID = "mentions every order ID in the reference"
 
-# Batch composition moves the gap between two tokens' log-probabilities by up to about this much.
-NUMERIC_NOISE = 0.5
+# Batch composition moves the gap between a language model's two likeliest tokens by up to this.
+TOKEN_NOISE = 0.5
 
 THINK_SUFFIX = "+think"
 
@@ -99,16 +100,15 @@ class Message(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Request:
-    """What an engine is asked. Equal requests are computed once."""
+class ChatRequest:
+    """What a language model is asked. Equal requests are computed once."""
 
     messages: tuple[Message, ...]
     max_tokens: int
     think: bool = False
     answers: tuple[str, ...] = ()  # words whose probability of opening the answer is recorded
     alone: bool = False  # computed in a batch of its own
-    reference: str = ""  # function judges see this pair instead of the messages
-    text: str = ""
+    reference: str = ""  # requests on one reference share a prefix, so they are kept together
 
     @property
     def wants_odds(self) -> bool:
@@ -117,8 +117,29 @@ class Request:
 
 
 @dataclass(frozen=True)
+class PairRequest:
+    """What a function or a classifier is asked."""
+
+    reference: str
+    text: str
+    question: str = ""
+    relation: RelationName = "same"
+
+
+type Request = ChatRequest | PairRequest
+
+
+@dataclass(frozen=True)
+class Weakest:
+    """The least supported sentence of a text, and the passage that comes nearest to it."""
+
+    sentence: str
+    passage: str
+
+
+@dataclass(frozen=True)
 class Reply:
-    text: str  # without the thinking
+    text: str  # without the thinking; a reason, if there is `stated`, `score` or no room
     finish: Finish = "stop"
     thinking: str = ""
     probabilities: Mapping[str, float] = field(default_factory=dict)  # of `Request.answers`
@@ -128,6 +149,12 @@ class Reply:
     generated_tokens: int = 0  # thinking included
     thinking_tokens: int = 0
     seconds: float = 0.0  # this reply's share of the model's time
+
+    stated: Label | None = None  # a verdict that needs no reading
+    score: float | None = None  # the log-odds of PASS
+    weakest: Weakest | None = None
+    signals: tuple[float, ...] = ()  # a few more figures, for a head to read
+    hidden: tuple[float, ...] = ()  # the model's last hidden state, likewise
 
 
 @dataclass(frozen=True)
@@ -148,13 +175,14 @@ class Question:
     number: int
     framing: str
     run: int  # from 1
-    request: Request
+    request: ChatRequest
     expected: str  # PASS, FAIL, a letter, or an exercise's answer
     options: Mapping[str, str] = field(default_factory=dict)  # letter to text
     pass_letter: str | None = None  # picking it implies PASS, and any other letter FAIL
     grader: str | None = None  # module:function, in place of the framing's own
     arguments: Mapping[str, Any] = field(default_factory=dict)
     probe: Probe | None = None
+    band: Band | None = None  # in place of the judge's noise, where the odds decide
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -177,15 +205,21 @@ class Result:
     reference: str
     text: str
     change: Change | None = None
+    relation: RelationName = "same"
+    question: str = ""
+    row_id: str = ""
+    slices: Mapping[str, str] = field(default_factory=dict)
+    group: int | None = None
 
     options: Mapping[str, str]
     option_changes: Mapping[str, Change] = field(default_factory=dict)  # of the wrong options
     pass_letter: str | None = None
     consensus_right: float | None = None  # a pick's score for the solver that ignores the reference
-    messages: tuple[Mapping[str, str], ...]
+    messages: tuple[Mapping[str, str], ...]  # none for a judge that is given the pair
     answers: tuple[str, ...] = ()
     grader: str | None = None
     arguments: Mapping[str, Any] = field(default_factory=dict)
+    band: Band | None = None  # given where the score decides, and not the words
 
     request: str = ""  # equal for the results that share one computed reply
     stored: bool = False  # the reply came from the store
@@ -193,6 +227,9 @@ class Result:
     reply: str
     finish: Finish
     probabilities: Mapping[str, float] = field(default_factory=dict)
+    stated: Label | None = None
+    score: float | None = None
+    weakest: Weakest | None = None
     margin: float | None = None
     near_tie: bool = False
     prompt_tokens: int = 0
@@ -218,8 +255,8 @@ class Result:
 
     @property
     def is_whole(self) -> bool:
-        """The reply ended as planned, which for `scored` is after one token."""
-        return self.finish == "stop" or self.framing == "scored"
+        """The reply ended as planned, which is after one token where the score decides."""
+        return self.finish == "stop" or (self.finish == "length" and self.band is not None)
 
     @property
     def needed_more_tokens(self) -> bool:
@@ -230,22 +267,17 @@ class Result:
     def gives_verdict(self) -> bool:
         return self.pass_letter is not None or (self.label is not None and not self.options)
 
-    @property
-    def pass_probability(self) -> float | None:
-        """The share of PASS in the probability that the two verdict words got."""
-        if self.options or len(self.answers) != 2:
-            return None
-        for_pass, for_fail = (self.probabilities.get(word, 0.0) for word in self.answers)
-        return for_pass / (for_pass + for_fail) if for_pass + for_fail else None
-
 
 @dataclass(frozen=True)
 class JudgeInfo:
-    """What is needed to name a judge in a report and to find it again."""
+    """What a judge can do, and what is needed to name it in a report and to find it again."""
 
     name: str
     engine: str  # with its version
-    fingerprint: str | None  # a model file's SHA-256, or a server entry's revision
+    fingerprint: str | None  # a hash of a model or of a function's code; a server's revision
     thinking: Thinking = "none"
     parameters: int | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
+    chats: bool = True  # it takes a `ChatRequest`, or else a `PairRequest`
+    scores: bool | None = True  # None where only its first reply can tell
+    noise: float = TOKEN_NOISE  # how far another batch or CPU can move its score

@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from pytest_judge.graders.scores import log_odds
 from pytest_judge.records import FAIL, PASS, JudgeInfo, Result
 
 LETTERS = "ABCDEF"
@@ -53,6 +54,8 @@ def make_result(**fields) -> Result:
         "outcome": outcome,
         **fields,
     }
+    if values.get("probabilities") and not values["options"]:
+        values["score"] = log_odds(*(values["probabilities"].get(word, 0) for word in (PASS, FAIL)))
     parts = ("task", "framing", "item", "run", "probe")
     name = "-".join(str(values[part]) for part in parts if values.get(part) is not None)
     return Result(**{"id": f"{model}-{name}", "request": name, **values})

@@ -1,10 +1,11 @@
 """A row's verdicts taken apart: by kind of change, by level and by the odds behind them."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from pytest_judge.analysis.grouping import item_scores
-from pytest_judge.analysis.scores import pass_probabilities
+from pytest_judge.analysis.scores import scores_of
 from pytest_judge.records import Label, Result
 from pytest_judge.support.counting import grouped
 
@@ -39,6 +40,5 @@ def by_change(results: Sequence[Result]) -> dict[Part, Hits]:
 
 def pass_odds(results: Sequence[Result], label: Label) -> list[float]:
     """How many times likelier PASS was than FAIL, for each text with this label."""
-    shares = pass_probabilities(results, label)
-    odds = (share / (1 - share) if share < 1 else LONGEST_ODDS for share in shares)
-    return [min(max(each, 1 / LONGEST_ODDS), LONGEST_ODDS) for each in odds]
+    limit = math.log(LONGEST_ODDS)
+    return [math.exp(min(max(score, -limit), limit)) for score in scores_of(results, label)]

@@ -11,7 +11,7 @@ from pytest_judge.analysis.statistics import ALPHA, holm, sign_test
 from pytest_judge.records import Source, base_model
 from pytest_judge.support.counting import grouped
 
-Kind = Literal["framing", "thinking", "model"]
+Respect = Literal["framing", "thinking", "model"]
 Scores = Mapping[int, ItemScore]
 
 
@@ -19,7 +19,7 @@ Scores = Mapping[int, ItemScore]
 class Comparison:
     """`model` asked as `framing`, against `against_model` asked as `against_framing`."""
 
-    kind: Kind
+    kind: Respect
     task: str
     source: Source
     model: str
@@ -85,7 +85,7 @@ def compare(rows: Mapping[RowKey, Scores]) -> tuple[Comparison, ...]:
     )
 
 
-def _pairs(rows: Mapping[RowKey, Scores]) -> Iterator[tuple[Kind, RowKey, RowKey]]:
+def _pairs(rows: Mapping[RowKey, Scores]) -> Iterator[tuple[Respect, RowKey, RowKey]]:
     """Each later row against each earlier one that differs from it in one respect."""
     verdicts = [key for key, items in rows.items() if any(item.label for item in items.values())]
     for keys in grouped(verdicts, lambda key: key._replace(framing="")).values():

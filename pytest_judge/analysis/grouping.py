@@ -25,7 +25,7 @@ class ItemScore:
     """One item, with its runs collapsed."""
 
     label: Label | None  # None where no verdict was asked for
-    group: str | int  # items that share a reference share this
+    group: str | int  # items with nearly the same reference share this
     verdict: Label | None  # by majority
     score: float  # 1 or 0 for a verdict; otherwise the share of its distinct prompts
     best_score: float  # had every cut-off reply been right
@@ -81,7 +81,7 @@ def item_scores(results: Iterable[Result]) -> dict[int, ItemScore]:
 
 def _collapse(runs: Sequence[Result]) -> ItemScore:
     first = runs[0]
-    group = first.reference or first.item
+    group = first.reference or first.item if first.group is None else first.group
     if not first.gives_verdict:
         prompts = distinct_replies(runs)
         right = count_right(prompts)

@@ -20,7 +20,7 @@ from pytest_judge.questions.framings import FRAMINGS
 from pytest_judge.records import Label, Result, Source
 from pytest_judge.support.counting import grouped
 
-Kind = Literal["verdict", "pick", "exercise"]
+RowKind = Literal["verdict", "pick", "exercise"]
 
 # A letter is a habit when it is answered this much more often than it is right.
 _HABIT = 0.2
@@ -32,7 +32,7 @@ class Row:
     task: str
     framing: str
     source: Source
-    kind: Kind  # only "verdict" rows have directions, bounds and a trust that can be decided
+    kind: RowKind  # only "verdict" rows have directions, bounds and a trust that can be decided
     think: bool
     items: int
     runs: int
@@ -81,6 +81,10 @@ class Row:
         return self.kind == "verdict" and framing is not None and framing.needs_rewording
 
     @property
+    def by_odds(self) -> bool:
+        return self.framing in FRAMINGS and FRAMINGS[self.framing].by_odds
+
+    @property
     def weaker_share(self) -> float:
         """The share right in the worse direction."""
         return min(self.caught / (self.wrong_texts or 1), self.accepted / (self.right_texts or 1))
@@ -98,13 +102,15 @@ def score_row(results: Sequence[Result], target: float) -> Row:
     if row.cut_off:
         best = _score_verdicts(row, [replace(i, score=i.best_score) for i in items], target)
         row = replace(row, cut_offs_matter=_findings(best) != _findings(row))
-    odds = pass_probabilities(results, "pass"), pass_probabilities(results, "fail")
-    return replace(row, auc=statistics.auc(*odds))
+    return replace(row, auc=auc_of(results))
 
 
-def pass_probabilities(results: Sequence[Result], label: Label) -> list[float]:
-    probabilities = (result.pass_probability for result in results if result.label == label)
-    return [probability for probability in probabilities if probability is not None]
+def scores_of(results: Sequence[Result], label: Label) -> list[float]:
+    return [each.score for each in results if each.label == label and each.score is not None]
+
+
+def auc_of(results: Sequence[Result]) -> float | None:
+    return statistics.auc(scores_of(results, "pass"), scores_of(results, "fail"))
 
 
 def _count(results: Sequence[Result]) -> Row:

@@ -65,8 +65,8 @@ def ways_to_ask(
             }
         )
 
-    if judge.entry.kind == "function":
-        has_score = judge.ask(member("verdict").question(first)).probabilities
+    if not judge.info.chats:
+        has_score = judge.takes(member("scored").question(first))
         yield member("scored" if has_score else "verdict")
         return
     if "scored" in task.framings and not any(judge.thinking_modes((False,))):
@@ -140,7 +140,7 @@ def _is_poor(tallies: Tallies, tolerance: float, may_vote: bool) -> bool:
 
 
 def _score(result: Result) -> float:
-    if result.framing != "scored":
+    if result.framing != "scored" or result.stated:
         return _AS_SCORE[vote(result)]
     odds = score(result)
     return math.nan if odds is None else odds

@@ -9,7 +9,7 @@ from pydantic import ValidationError, model_validator
 from pytest_judge.certification.design import Design
 from pytest_judge.certification.promise import CONFIDENCE, Tally, proven_bound
 from pytest_judge.errors import JudgeError
-from pytest_judge.models.catalog import ModelEntry
+from pytest_judge.models.entries import FunctionEntry, ModelEntry
 from pytest_judge.records import Source
 from pytest_judge.support.decoding import read_text
 from pytest_judge.support.schemas import Schema, first_problem
@@ -80,7 +80,9 @@ class Certificate(Schema):
         if missing := set(self.design.models) - self.models.keys():
             raise ValueError(f"the model {min(missing)!r} is not described")
         for member in self.design.members:
-            if member.framing == "contrast" and self.models[member.model].entry.function:
+            if member.framing == "contrast" and isinstance(
+                self.models[member.model].entry, FunctionEntry
+            ):
                 raise ValueError(f"the function {member.model!r} cannot be asked as contrast")
         return self
 

@@ -7,7 +7,6 @@ from typing import Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from pytest_judge.graders.scores import log_odds
 from pytest_judge.questions.framings import pose
 from pytest_judge.questions.orders import Turn
 from pytest_judge.questions.prompts import Prompt
@@ -41,7 +40,7 @@ class Member(Schema):
             task=task,
             request=replace(question.request, think=self.think),
             grader=self.grader,
-            arguments={"band": self.band} if self.band else {},
+            band=self.band,
         )
 
 
@@ -128,7 +127,7 @@ def vote(result: Result | None) -> str:
 def score(result: Result | None) -> float | None:
     if result is None or result.framing != "scored":
         return None
-    return log_odds(result.probabilities, result.answers)
+    return result.score
 
 
 def _refusal(item: Item, design: Design) -> Decision | None:
@@ -141,7 +140,7 @@ def _refusal(item: Item, design: Design) -> Decision | None:
 
 
 def _count_votes(stage: Stage, results: Sequence[Result | None]) -> Decision:
-    if any(result is None for result in results):
+    if any(result is None or result.finish == "too_long" for result in results):
         return Decision(UNSURE, None, stage.name, "the pair does not fit the model's context")
     votes = [vote(result) for result in results]
     verdict = UNSURE
@@ -155,7 +154,7 @@ def _count_votes(stage: Stage, results: Sequence[Result | None]) -> Decision:
 
 
 def _reason(result: Result) -> str:
-    if result.answer is None or result.framing == "scored":
+    if result.answer is None or result.stated or result.framing == "scored":
         return result.reason
     if vote(result) == UNSURE:
         return "the reply was cut off"

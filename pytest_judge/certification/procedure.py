@@ -67,7 +67,8 @@ class _Asker:
             for name in self.judges.keys() - {member.model}:
                 self.judges[name].close()
         questions = [member.question(item, self.part) for item in items]
-        results = self.judges[member.model].ask_all(questions)
+        self.judges[member.model].expect(questions)
+        results = [self.judges[member.model].ask(question) for question in questions]
         self.results += results
         return results
 

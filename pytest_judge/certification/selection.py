@@ -12,7 +12,7 @@ from scipy.special import betainc
 
 from pytest_judge.certification.design import Member, Stage
 from pytest_judge.certification.promise import LABELS, MOST_UNSURE, is_under
-from pytest_judge.records import NUMERIC_NOISE, Label
+from pytest_judge.records import TOKEN_NOISE, Label
 
 ENOUGH_POWER = 0.9
 THRESHOLDS = 48  # tried for each end of a band
@@ -129,7 +129,7 @@ def _bands(scores: Floats) -> Floats:
     edges = np.concatenate([seen[:1] - 1, (seen[:-1] + seen[1:]) / 2, seen[-1:] + 1])
     edges = np.unique(np.quantile(edges, np.linspace(0, 1, THRESHOLDS), method="nearest"))
     low, high = (edges[index] for index in np.triu_indices(edges.size))
-    lacking = np.maximum(NUMERIC_NOISE - (high - low), 0) / 2
+    lacking = np.maximum(TOKEN_NOISE - (high - low), 0) / 2
     bands: Floats = np.stack([np.floor(1e3 * (low - lacking)), np.ceil(1e3 * (high + lacking))], 1)
     return bands / 1e3
 

@@ -117,7 +117,7 @@ def _certified(certificate: Certificate) -> Iterator[str]:
     )
     yield f"  {certificate.scope}"
     for name, model in certificate.models.items():
-        if model.entry.kind == "server":
+        if model.engine.startswith("server"):
             yield f"  It holds only while the server behind {name} runs the same model."
 
 

@@ -1,17 +1,21 @@
 """From a model's entry to its engine. Each kind is imported only when it is used."""
 
+from typing import Any
+
 from pytest_judge.engines.interface import Engine
-from pytest_judge.models.catalog import ModelEntry
+from pytest_judge.models.entries import FunctionEntry, HubEntry, ModelEntry, PathEntry, ServerEntry
 lazy from pytest_judge.engines.function import FunctionEngine
 lazy from pytest_judge.engines.llama.engine import LlamaEngine
 lazy from pytest_judge.engines.server.engine import ServerEngine
 lazy from pytest_judge.models.fetch import fetch_gguf
 
 
-def open_engine(entry: ModelEntry, workers: int = 1) -> Engine:
+def open_engine(entry: ModelEntry, workers: int = 1) -> Engine[Any]:
     """Fetch and check what the entry names. Weights are loaded by the first request."""
-    if entry.kind == "function":
-        return FunctionEngine(entry)
-    if entry.kind == "server":
-        return ServerEngine(entry)
-    return LlamaEngine(entry, fetch_gguf(entry), workers)
+    match entry:
+        case FunctionEntry():
+            return FunctionEngine(entry)
+        case ServerEntry():
+            return ServerEngine(entry)
+        case HubEntry() | PathEntry():
+            return LlamaEngine(entry, fetch_gguf(entry), workers)

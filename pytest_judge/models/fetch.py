@@ -10,7 +10,7 @@ from pathlib import Path
 lazy from filelock import FileLock, Timeout
 
 from pytest_judge.errors import JudgeError
-from pytest_judge.models.catalog import ModelEntry
+from pytest_judge.models.entries import HubEntry, PathEntry
 from pytest_judge.support.files import cache_folder, replacing
 lazy from pytest_judge.models.convert import convert
 lazy from pytest_judge.models.hub import download
@@ -19,10 +19,10 @@ lazy from pytest_judge.models.hub import download
 CONVERSION_VERSION = 1
 
 
-def fetch_gguf(entry: ModelEntry) -> Path:
+def fetch_gguf(entry: HubEntry | PathEntry) -> Path:
     """The file to load. Once it is cached, this needs no network, lock or heavy import."""
     try:
-        if entry.path and not entry.path.is_dir():
+        if isinstance(entry, PathEntry) and not entry.path.is_dir():
             return _own_file(entry.name, entry.path)
         target = _cache_path(entry)
         if not target.exists():
@@ -43,9 +43,9 @@ def _own_file(name: str, path: Path) -> Path:
     return path
 
 
-def _cache_path(entry: ModelEntry) -> Path:
+def _cache_path(entry: HubEntry | PathEntry) -> Path:
     """A folder for each source, and in it a file named after the version of that source."""
-    if entry.path:
+    if isinstance(entry, PathEntry):
         label, source = entry.path.name, _digest(str(entry.path.resolve()))
         files = sorted(
             (file.name, file.stat().st_size, file.stat().st_mtime_ns)
@@ -54,7 +54,7 @@ def _cache_path(entry: ModelEntry) -> Path:
         )
         version = _digest(CONVERSION_VERSION, files)
     else:
-        label, source = Path(str(entry.repo)).name, _digest(entry.repo, entry.file, entry.revision)
+        label, source = Path(entry.repo).name, _digest(entry.repo, entry.file, entry.revision)
         version = "model" if entry.file else _digest(CONVERSION_VERSION)
     label = re.sub(r"[^A-Za-z0-9.]+", "-", label)[:60]
     return cache_folder() / "models" / f"{label}-{source}" / f"{version}.gguf"
@@ -64,7 +64,7 @@ def _digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:12]
 
 
-def _make_once(entry: ModelEntry, target: Path) -> None:
+def _make_once(entry: HubEntry | PathEntry, target: Path) -> None:
     home = target.parent
     home.mkdir(parents=True, exist_ok=True)
     lock = FileLock(home / "lock")
@@ -80,13 +80,13 @@ def _make_once(entry: ModelEntry, target: Path) -> None:
         for leftover in [*home.iterdir(), *home.rglob("*.incomplete")]:
             if leftover.is_file() and leftover.name != "lock":
                 leftover.unlink()
-        if entry.path:
+        if isinstance(entry, PathEntry):
             _convert(entry.name, entry.path, target)
         else:
             _download(entry, target)
 
 
-def _download(entry: ModelEntry, target: Path) -> None:
+def _download(entry: HubEntry, target: Path) -> None:
     # Files that arrived whole outlast a failed download or Ctrl-C, so a second try resumes.
     downloads = target.with_name("downloads")
     download(entry, downloads)

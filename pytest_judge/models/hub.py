@@ -15,8 +15,8 @@ from huggingface_hub import RepoFile, errors
 from tqdm import tqdm
 
 from pytest_judge.errors import JudgeError, unknown
-from pytest_judge.models.catalog import ModelEntry
 from pytest_judge.models.checkpoint import Config, read_json
+from pytest_judge.models.entries import HubEntry
 
 _LOOKUP_SECONDS = 30
 _QUIET_SECONDS = 0.5  # no bar for a file that arrives at once
@@ -37,9 +37,9 @@ class _NotOfferedError(Exception):
     """The hub answered, but not with what the entry asks for."""
 
 
-def download(entry: ModelEntry, folder: Path) -> None:
+def download(entry: HubEntry, folder: Path) -> None:
     """Put the entry's GGUF file, or else its safetensors checkpoint, into `folder`."""
-    repo = str(entry.repo)
+    repo = entry.repo
     with _explained(f"cannot download {entry.name} from {repo}", entry.revision or "main"):
         if entry.file:
             commit, sizes = _gguf_file(repo, entry.file, entry.revision)

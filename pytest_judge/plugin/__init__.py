@@ -4,13 +4,7 @@ from collections.abc import Iterator
 
 import pytest
 
-from pytest_judge.plugin import options
-lazy from pytest_judge.checker import Checker
-lazy from pytest_judge.plugin.checking import load_checker
-lazy from pytest_judge.plugin.listing import show_listing
-lazy from pytest_judge.plugin.modes import register_mode
-lazy from pytest_judge.records import Question
-lazy from pytest_judge.running.judge import Judge
+from pytest_judge.plugin import deferred, options
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -20,16 +14,16 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_cmdline_main(config: pytest.Config) -> int | None:
     if not options.value(config, "list"):
         return None
-    return show_listing(config)
+    return deferred.show_listing(config)
 
 
 def pytest_configure(config: pytest.Config) -> None:
     if options.asks_for_work(config):
-        register_mode(config)
+        deferred.register_mode(config)
 
 
 @pytest.fixture(scope="session")
-def judge_model(request: pytest.FixtureRequest) -> Iterator[Judge]:
+def judge_model(request: pytest.FixtureRequest) -> Iterator[deferred.Judge]:
     """Each model of --judge-model in turn. It stays loaded until its last test has run."""
     if not hasattr(request, "param"):
         pytest.skip("needs --judge-model")
@@ -38,16 +32,16 @@ def judge_model(request: pytest.FixtureRequest) -> Iterator[Judge]:
 
 
 @pytest.fixture
-def judge_item(request: pytest.FixtureRequest) -> Question:
+def judge_item(request: pytest.FixtureRequest) -> deferred.Question:
     """Each seeded item in each framing and option order. Pass it to `judge_model.ask`."""
     if not hasattr(request, "param"):
         pytest.skip("needs --judge-model")
-    question: Question = request.param
+    question: deferred.Question = request.param
     return question
 
 
 @pytest.fixture(scope="session")
-def judge_checker(pytestconfig: pytest.Config) -> Iterator[Checker]:
+def judge_checker(pytestconfig: pytest.Config) -> Iterator[deferred.Checker]:
     """The certified checker of --judge-checker, by default the report folder's."""
-    with load_checker(pytestconfig) as checker:
+    with deferred.load_checker(pytestconfig) as checker:
         yield checker

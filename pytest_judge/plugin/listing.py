@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import pytest
 
-from pytest_judge.models.catalog import ModelEntry, load_catalog
+from pytest_judge.models.catalog import load_catalog
+from pytest_judge.models.entries import FunctionEntry, HubEntry, ModelEntry, PathEntry, ServerEntry
 from pytest_judge.plugin.console import as_usage_error
 from pytest_judge.plugin.locations import project_root
 from pytest_judge.questions.tasks import builtin_task_files, load_task
@@ -22,7 +23,8 @@ def _lines(config: pytest.Config) -> Iterator[str]:
     yield f"{'models':{width + 2}}  {'size':>6}  thinking  {'from':11}  licence"
     for entry in entries:
         size = f"{entry.parameters / 1e9:.2f}B" if entry.parameters else ""
-        columns = f"{entry.name:{width}}  {size:>6}  {entry.thinking or '':8}  {_origin(entry):11}"
+        thinking = getattr(entry, "thinking", None) or ""
+        columns = f"{entry.name:{width}}  {size:>6}  {thinking:8}  {_origin(entry):11}"
         yield f"  {columns}  {entry.licence}".rstrip()
     yield "\ntasks"
     for name, path in builtin_task_files().items():
@@ -30,6 +32,12 @@ def _lines(config: pytest.Config) -> Iterator[str]:
 
 
 def _origin(entry: ModelEntry) -> str:
-    if entry.repo:
-        return "GGUF" if entry.file else "safetensors"
-    return "path" if entry.path else entry.kind
+    match entry:
+        case HubEntry():
+            return "GGUF" if entry.file else "safetensors"
+        case PathEntry():
+            return "path"
+        case ServerEntry():
+            return "server"
+        case FunctionEntry():
+            return "function"

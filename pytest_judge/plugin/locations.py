@@ -1,7 +1,6 @@
 """Where the project is, and what the paths in options are relative to."""
 
 import itertools
-import os
 import sys
 from pathlib import Path
 
@@ -21,7 +20,7 @@ def project_root(config: pytest.Config) -> Path:
         for option, word in itertools.pairwise(words)
         if options.OPTIONS.get(option.removeprefix("--judge-"), [None])[0]
         and option.startswith("--judge-")
-        and os.path.exists(word)  # noqa: PTH110 (Path.exists raises on an over-long name)
+        and Path(word).exists()
     ]
     if not mistaken or config.option.inifilename or config.option.rootdir:
         return config.rootpath

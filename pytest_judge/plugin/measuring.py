@@ -11,7 +11,7 @@ from typing import Any
 import pytest
 
 from pytest_judge.analysis.audit.checks import quick_checks
-from pytest_judge.errors import JudgeError
+from pytest_judge.errors import CrashError, JudgeError
 from pytest_judge.plugin import task_test
 from pytest_judge.plugin.collection import TaskCollection
 from pytest_judge.plugin.console import as_usage_error, say
@@ -93,7 +93,7 @@ class Measuring(TaskCollection):
             if any(self._takes(judge, question, think) for judge in self.judges)
         ]
         if not questions:
-            self.notes.append(f"{task.name} was left out: a function is only asked for verdicts.")
+            self.notes.append(f"{task.name} was left out: these judges are given only the pair.")
         return questions
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
@@ -139,6 +139,8 @@ class Measuring(TaskCollection):
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
+        if call.excinfo and call.excinfo.errisinstance(CrashError):
+            item.session.shouldfail = "the judge crashed"
         if call.when == "call" and (result := item.stash.get(task_test.RESULT, None)):
             del item.stash[task_test.RESULT]
             # xdist carries only plain values, and dies on half of a surrogate pair.

@@ -10,7 +10,8 @@ import pytest
 from pytest_judge.analysis.gates import Gate, parse_gate
 from pytest_judge.errors import JudgeError, unknown
 from pytest_judge.items.pairs.loading import parse_columns
-from pytest_judge.models.catalog import ModelEntry, find_model, load_catalog
+from pytest_judge.models.catalog import find_model, load_catalog
+from pytest_judge.models.entries import ModelEntry
 from pytest_judge.plugin import locations, options
 from pytest_judge.questions.framings import FRAMINGS
 from pytest_judge.questions.plans import Plan

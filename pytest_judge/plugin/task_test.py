@@ -13,7 +13,10 @@ RESULT = pytest.StashKey[Result]()
 def test_judge(judge_model: Judge, judge_item: Question, request: pytest.FixtureRequest) -> None:
     """A wrong answer is a measurement. Only a real error fails, and it ends the run."""
     try:
-        request.node.stash[RESULT] = judge_model.ask(judge_item)
+        result = judge_model.ask(judge_item)
+        if result.finish == "too_long":
+            raise JudgeError(f"{result.task}, item {result.item}: {result.reply}")
     except JudgeError as error:
         request.session.shouldfail = f"{judge_model.name} could not be measured"
         raise pytest.fail.Exception(harmless(str(error)), pytrace=False) from None
+    request.node.stash[RESULT] = result

@@ -8,7 +8,7 @@ from pytest_judge.graders.scores import read_score
 from pytest_judge.items.mutations.mutator import decoys
 from pytest_judge.questions.orders import Turn, letters
 from pytest_judge.questions.prompts import Prompt, write_messages
-from pytest_judge.records import Item, Question, Reading, Request
+from pytest_judge.records import ChatRequest, Item, Question, Reading
 from pytest_judge.support.files import packaged
 from pytest_judge.support.yaml_files import load_yaml
 
@@ -32,7 +32,8 @@ class Framing:
     needs_rewording: bool = False  # so it measures a model, but cannot check real output
     customisable: bool = False  # takes the user's template, answer words and examples
     tuned_prompt: str | None = None  # a file, used unless the user words the question
-    max_tokens: int | None = None
+    by_odds: bool = False  # one forward pass, whose score decides
+    takes_pairs: bool = False  # it means something to a judge that sees only the pair
 
 
 def _pick(item: Item) -> Menu:
@@ -64,6 +65,7 @@ FRAMINGS: Mapping[str, Framing] = {
         _VERDICT,
         graders.read_verdict,
         customisable=True,
+        takes_pairs=True,
     ),
     "pick": Framing(_WHICH, graders.read_choice, _pick, needs_rewording=True),
     "choice": Framing(_WHICH, graders.read_choice, _choice, needs_rewording=True),
@@ -89,7 +91,8 @@ FRAMINGS: Mapping[str, Framing] = {
         read_score,
         customisable=True,
         tuned_prompt="prompts/scored.yaml",
-        max_tokens=1,
+        by_odds=True,
+        takes_pairs=True,
     ),
 }
 
@@ -119,11 +122,10 @@ def pose(name: str, prompt: Prompt, item: Item, turn: Turn, max_tokens: int) -> 
         options = dict(sorted(zip(order, menu.texts, strict=True)))
         expected = order[menu.right]
         pass_letter = None if menu.passing is None else order[menu.passing]
-    request = Request(
+    request = ChatRequest(
         write_messages(prompt, item, options),
-        max_tokens=framing.max_tokens or max_tokens,
+        max_tokens=1 if framing.by_odds else max_tokens,
         answers=prompt.words if framing.customisable else tuple(options),
         reference=item.reference,
-        text=item.text,
     )
     return Question("", item, item.number, name, turn.run, request, expected, options, pass_letter)

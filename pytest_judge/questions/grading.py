@@ -1,29 +1,32 @@
 """From a reply to a result. A regrade runs the same code on a stored result."""
 
 import functools
-import inspect
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from pytest_judge.errors import GraderCrashError, JudgeError, unknown
+from pytest_judge.graders.scores import score_of_words
 from pytest_judge.items.generated.solvers import consensus_score
 from pytest_judge.questions.framings import FRAMINGS
 from pytest_judge.records import (
     FAIL,
-    NUMERIC_NOISE,
     PASS,
     Item,
+    JudgeInfo,
     Outcome,
+    PairRequest,
     Question,
     Reading,
     Reply,
+    Request,
     Result,
     model_label,
 )
-from pytest_judge.support.functions import load_function
+from pytest_judge.support.functions import load_function, parameter_names
 
 _NO_ITEM = Item(0, "", "", "pass")
+_ANY_MODEL = JudgeInfo("", "", None)
 
 
 def question_id(question: Question) -> str:
@@ -41,8 +44,17 @@ def question_id(question: Question) -> str:
     return "-".join(filter(None, parts))
 
 
-def grade_reply(question: Question, reply: Reply, model: str = "") -> Result:
-    item, request = question.item or _NO_ITEM, question.request
+def request_for(question: Question, judge: JudgeInfo) -> Request:
+    if judge.chats:
+        return question.request
+    item = question.item or _NO_ITEM
+    return PairRequest(item.reference, item.text, item.question, item.relation)
+
+
+def grade_reply(question: Question, reply: Reply, judge: JudgeInfo = _ANY_MODEL) -> Result:
+    item, request, model = question.item or _NO_ITEM, question.request, judge.name
+    reply = _completed(reply, question, judge)
+    band = question.band or (-judge.noise / 2, judge.noise / 2)
     changes = {option.text: option.change for option in item.options}
     ungraded = Result(
         id=f"{question.task}[{model}-{question_id(question)}]",
@@ -60,6 +72,11 @@ def grade_reply(question: Question, reply: Reply, model: str = "") -> Result:
         reference=item.reference,
         text=item.text,
         change=item.change,
+        relation=item.relation,
+        question=item.question,
+        row_id=item.row_id,
+        slices=dict(item.slices),
+        group=item.group,
         options=question.options,
         option_changes={
             letter: change
@@ -68,16 +85,20 @@ def grade_reply(question: Question, reply: Reply, model: str = "") -> Result:
         },
         pass_letter=question.pass_letter,
         consensus_right=consensus_score(item.options) if question.framing == "pick" else None,
-        messages=tuple(message._asdict() for message in request.messages),
+        messages=tuple(message._asdict() for message in request.messages if judge.chats),
         answers=request.answers,
         grader=question.grader,
         arguments=question.arguments,
+        band=band if request.wants_odds else None,
         thinking=reply.thinking,
         reply=reply.text,
         finish=reply.finish,
         probabilities=reply.probabilities,
+        stated=reply.stated,
+        score=reply.score,
+        weakest=reply.weakest,
         margin=reply.margin,
-        near_tie=reply.margin is not None and reply.margin < NUMERIC_NOISE,
+        near_tie=reply.margin is not None and reply.margin < judge.noise,
         prompt_tokens=reply.prompt_tokens,
         computed_tokens=reply.computed_tokens,
         generated_tokens=reply.generated_tokens,
@@ -88,6 +109,17 @@ def grade_reply(question: Question, reply: Reply, model: str = "") -> Result:
         outcome="unreadable",
     )
     return grade(ungraded)
+
+
+def _completed(reply: Reply, question: Question, judge: JudgeInfo) -> Reply:
+    """A language model's score follows from its words, and any other's verdict from its score."""
+    request = question.request
+    if judge.chats and request.answers and not question.options:
+        score = score_of_words(reply.probabilities, request.answers, decides=request.wants_odds)
+        return replace(reply, score=score)
+    if reply.score is not None and not request.wants_odds:
+        return replace(reply, stated="pass" if reply.score > 0 else "fail")
+    return reply
 
 
 def grade(result: Result) -> Result:
@@ -109,6 +141,11 @@ def _outcome(result: Result) -> Outcome:
 
 def _read(result: Result) -> Reading:
     """Call the grader with the reply, and with each of the other inputs that it names."""
+    if result.finish == "too_long":
+        return Reading(None, "the pair does not fit the model's context")
+    if result.stated:
+        odds = "" if result.score is None else f" at log-odds {result.score:.2f}"
+        return Reading(result.stated.upper(), f"it gave {result.stated.upper()}{odds}")
     if not result.grader and result.framing not in FRAMINGS:
         raise JudgeError(f"{result.id}: {unknown('framing', result.framing, FRAMINGS)}")
     grader = load_function(result.grader) if result.grader else FRAMINGS[result.framing].reader
@@ -117,6 +154,8 @@ def _read(result: Result) -> Reading:
         "options": result.options,
         "words": result.answers or (PASS, FAIL),
         "probabilities": result.probabilities,
+        "score": result.score,
+        "band": result.band,
         "reference": result.reference,
         "text": result.text,
         **result.arguments,
@@ -135,7 +174,7 @@ def _read(result: Result) -> Reading:
 
 @functools.cache
 def _keywords(grader: Callable[..., Any]) -> frozenset[str]:
-    return frozenset(list(inspect.signature(grader).parameters)[1:])
+    return frozenset(parameter_names(grader)[1:])
 
 
 def _as_reading(returned: object, result: Result) -> Reading:

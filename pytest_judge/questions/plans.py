@@ -11,7 +11,7 @@ from pytest_judge.items.pairs.loading import Pairs, load_pairs, parse_columns
 from pytest_judge.questions.framings import FRAMINGS, complete_prompt, pose
 from pytest_judge.questions.orders import Turn
 from pytest_judge.questions.tasks import Task
-from pytest_judge.records import Item, Message, Question, Request
+from pytest_judge.records import ChatRequest, Item, Message, Question
 
 DEFAULT_ITEMS = 30
 
@@ -127,7 +127,7 @@ def _exercises(task: Task, kind: str, plan: Plan) -> Iterator[Question]:
             number=number,
             framing="exercise",
             run=1,
-            request=Request((*system, Message("user", exercise.prompt)), plan.max_tokens),
+            request=ChatRequest((*system, Message("user", exercise.prompt)), plan.max_tokens),
             expected=exercise.expected,
             grader=task.grader or exercise.grader,
             arguments=exercise.arguments,

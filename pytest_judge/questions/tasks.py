@@ -1,7 +1,6 @@
 """Task files: which items to make, and how to ask about them."""
 
 import functools
-import os
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -70,7 +69,7 @@ class Task(Schema):
     @classmethod
     def _beside_the_task(cls, data: Path, info: ValidationInfo) -> Path:
         path: Path = (info.context or {}).get("folder", Path()) / expand_home(data)
-        if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an over-long name)
+        if not path.is_file():
             raise ValueError(f"there is no file {path}. Give its path from this file's folder")
         return path
 

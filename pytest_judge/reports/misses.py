@@ -7,16 +7,22 @@ from pytest_judge.records import Change, Result
 # Control characters but tab and newline, line separators, direction overrides, lone surrogates.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _MOST_CHARACTERS = 2000  # of one text in the terminal
-_ENDINGS = {"length": "cut off at the token limit", "loop": "stopped in a loop"}
+_ENDINGS = {"length": "cut off at the token limit", "loop": "stopped in a loop", "too_long": ""}
 
 
 def describe_miss(result: Result) -> list[str]:
     change = missed_change(result)
     parts = {
         "changed": describe_change(change) if change else "",
-        "prompt": result.messages[-1]["content"] if result.messages else "",
+        **(
+            {"prompt": result.messages[-1]["content"]}
+            if result.messages
+            else {"question": result.question, "reference": result.reference, "text": result.text}
+        ),
         "thinking": result.thinking,
-        "reply": result.reply or "(empty)",
+        "reply": result.reply or ("(empty)" if result.messages else ""),
+        "weakest": result.weakest.sentence if result.weakest else "",
+        "nearest": result.weakest.passage if result.weakest else "",
         "reading": describe_reading(result),
     }
     lines = harmless(f"{result.id}: {headline(result)}").split("\n")

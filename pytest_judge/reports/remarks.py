@@ -21,7 +21,7 @@ def on_block(rows: Sequence[Row], summary: Summary, *, brief: bool) -> Iterator[
         yield from _chance_and_size([row for row in rows if row.kind == "verdict"])
     for row in rows:
         details = [
-            *(_odds(row) if not brief or row.task in ("why", "scored") else ()),
+            *(_odds(row) if not brief or row.by_odds or row.task == "why" else ()),
             *(_habit(row) if not brief or row.task == "shuffle" else ()),
             *(_thinking(row) if not brief else ()),
             *_replies(row),
@@ -187,7 +187,7 @@ def _thinking(row: Row) -> Iterator[str]:
 
 def _replies(row: Row) -> Iterator[str]:
     counts = {
-        "unsure" if row.framing == "scored" else "unreadable": row.unreadable,
+        "unsure" if row.by_odds else "unreadable": row.unreadable,
         "cut off": row.cut_off,
         "not in the form asked for": row.format_slips,
     }

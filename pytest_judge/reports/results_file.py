@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from pytest_judge.errors import JudgeError
-from pytest_judge.records import Result
+from pytest_judge.graders.scores import score_of_words
+from pytest_judge.records import TOKEN_NOISE, Result
 from pytest_judge.support.decoding import read_text
 from pytest_judge.support.files import write_text
 
@@ -24,7 +26,18 @@ def to_row(result: Result) -> dict[str, Any]:
 
 
 def from_row(row: Mapping[str, Any]) -> Result:
-    return _RESULTS.validate_python(row)
+    result = _RESULTS.validate_python(row)
+    return result if "score" in row else _with_score(result)
+
+
+def _with_score(result: Result) -> Result:
+    """Release 0.1.0 wrote no score, and a band only among a checker's arguments."""
+    if result.options or len(result.answers) != 2:
+        return result
+    decides = result.framing == "scored"
+    band = tuple(result.arguments.get("band", (-TOKEN_NOISE / 2, TOKEN_NOISE / 2)))
+    score = score_of_words(result.probabilities, result.answers, decides=decides)
+    return replace(result, score=score, band=band if decides else None)
 
 
 def render_results(results: Iterable[Result]) -> str:

@@ -1,16 +1,16 @@
 """A judge: an engine behind the store, asked in batches but answering one question at a time."""
 
-import functools
 import hashlib
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from pytest_judge.engines.interface import Engine
 from pytest_judge.engines.opening import open_engine
-from pytest_judge.errors import JudgeError, PromptTooLongError
-from pytest_judge.models.catalog import ModelEntry
-from pytest_judge.questions.framings import complete_prompt, pose
-from pytest_judge.questions.grading import grade_reply
+from pytest_judge.errors import reporting_crashes
+from pytest_judge.models.entries import ModelEntry
+from pytest_judge.questions.framings import FRAMINGS, complete_prompt, pose
+from pytest_judge.questions.grading import grade_reply, request_for
 from pytest_judge.questions.orders import Turn
 from pytest_judge.questions.plans import Plan
 from pytest_judge.questions.prompts import Prompt
@@ -34,11 +34,14 @@ class Judge:
     ) -> None:
         self.entry = entry
         self.name = entry.name
+        # Enough to collect a language model's tests without fetching it.
+        self._declared_thinking = getattr(entry, "thinking", None)
         self._store = store
         self._fresh = fresh
         self._workers = workers
         self._say = say
-        self._engine: Engine | None = None
+        self._engine: Engine[Any] | None = None
+        self._scores: bool | None = None
         self._keys: dict[Request, str] = {}
         self._reusable: set[str] = set()
         self._replies: dict[str, Reply] = {}
@@ -49,20 +52,34 @@ class Judge:
     def __repr__(self) -> str:
         return f"<Judge {self.name}>"
 
-    def open(self) -> Engine:
+    def open(self) -> Engine[Any]:
         """Fetch the model and check it, the first time."""
-        self._engine = self._engine or open_engine(self.entry, self._workers)
+        if self._engine is None:
+            with reporting_crashes(self.name):
+                self._engine = open_engine(self.entry, self._workers)
         return self._engine
 
     @property
     def info(self) -> JudgeInfo:
-        return self.open().info
+        info = self.open().info
+        return info if self._scores is None else replace(info, scores=self._scores)
 
     def ask(self, question: Question) -> Result:
         """Answer and grade a question, such as the one that `judge_item` gives."""
-        key = self._answer(question)
-        result = grade_reply(question, self._replies[key], self.name)
+        result = grade_reply(question, self.reply(question), self.open().info)
+        key = self._key(question)
         return replace(result, request=key[:16], stored=key in self._stored)
+
+    def reply(self, question: Question) -> Reply:
+        with reporting_crashes(self.name):
+            key = self._key(question)
+            while not self._is_known(key):
+                # An exception ends a stream, and the next one takes up what that left unanswered.
+                if not (self._stream and next(self._stream, False)):
+                    self._expected = self._unanswered(self._expected)
+                    others = [] if question.request.alone else self._expected
+                    self._stream = self._compute(self._unanswered([question, *others]))
+        return self._replies[key]
 
     def ask_pair(self, reference: str, text: str, label: Label = "pass") -> Result:
         """Ask for a verdict on a pair of your own, whose right verdict is `label`."""
@@ -71,23 +88,24 @@ class Judge:
         question = pose("verdict", prompt, item, Turn("", 0), Plan.max_tokens)
         return self.ask(replace(question, task="ask_pair"))
 
-    def ask_all(self, questions: Sequence[Question]) -> list[Result]:
-        self.expect(questions)
-        return [self.ask(question) for question in questions]
-
     def expect(self, questions: Iterable[Question]) -> None:
         """Name questions that will be asked, so that they are computed together."""
         self._expected += (question for question in questions if not question.request.alone)
 
     def takes(self, question: Question) -> bool:
-        """A function sees only the pair, so most ways of asking mean nothing to it."""
-        if self.entry.kind != "function":
+        """To a judge that sees only the pair, most ways of asking mean nothing."""
+        if self._declared_thinking or self.open().info.chats:
             return True
-        return question.framing == "verdict" or (question.framing == "scored" and self._scores)
+        framing = FRAMINGS.get(question.framing)
+        if not (framing and framing.takes_pairs):
+            return False
+        if framing.by_odds and self.info.scores is None:
+            self._scores = self.reply(question).score is not None
+        return not framing.by_odds or bool(self.info.scores)
 
     def thinking_modes(self, wanted: Sequence[bool]) -> Sequence[bool]:
         """Those wanted, or else the only one that it has."""
-        thinking = self.entry.thinking or self.info.thinking
+        thinking = self._declared_thinking or self.open().info.thinking
         return wanted if thinking == "switch" else (thinking == "always",)
 
     def close(self) -> None:
@@ -98,40 +116,21 @@ class Judge:
         if self._engine:
             self._engine.close()
 
-    @functools.cached_property
-    def _scores(self) -> bool:
-        return bool(self.ask_pair("It is Monday.", "It is Monday.").probabilities)
-
-    def _answer(self, question: Question) -> str:
-        key = self._key(question.request)
-        while not self._is_known(key):
-            # An exception ends a stream, and the next one takes up what that left unanswered.
-            if not (self._stream and next(self._stream, False)):
-                self._expected = self._unanswered(self._expected)
-                others = [] if question.request.alone else self._expected
-                self._stream = self._compute(self._unanswered([question, *others]))
-        return key
-
     def _unanswered(self, questions: Sequence[Question]) -> list[Question]:
-        distinct = {self._key(question.request): question for question in questions}
+        distinct = {self._key(question): question for question in questions}
         return [question for key, question in distinct.items() if not self._is_known(key)]
 
     def _compute(self, questions: Sequence[Question]) -> Generator[bool]:
-        asked = {question.request: question for question in questions}
+        engine = self.open()
+        keys = {request_for(question, engine.info): self._key(question) for question in questions}
         progress = Progress(self._say)
-        try:
-            for done, (request, reply) in enumerate(self.open().stream(list(asked)), 1):
-                key = self._key(request)
-                self._replies[key] = reply
-                if key in self._reusable:
-                    self._store.put(key, reply)
-                progress.update(
-                    f"{self.name}: {done} of {len(asked)} replies", done, len(asked) - done
-                )
-                yield True
-        except PromptTooLongError as error:
-            culprit = asked[error.request]
-            raise JudgeError(f"{culprit.task}, item {culprit.number}: {error}") from error
+        for done, (request, reply) in enumerate(engine.stream(list(keys)), 1):
+            self._replies[keys[request]] = reply
+            # A server may be given a longer context at any time.
+            if keys[request] in self._reusable and reply.finish != "too_long":
+                self._store.put(keys[request], reply)
+            progress.update(f"{self.name}: {done} of {len(keys)} replies", done, len(keys) - done)
+            yield True
 
     def _is_known(self, key: str) -> bool:
         may_be_stored = key not in self._replies and key in self._reusable and not self._fresh
@@ -140,7 +139,8 @@ class Judge:
             self._stored.add(key)
         return key in self._replies
 
-    def _key(self, request: Request) -> str:
+    def _key(self, question: Question) -> str:
+        request = request_for(question, self.open().info)
         if request not in self._keys:
             lasting = self.open().key(request)
             self._keys[request] = key = hashlib.sha256(encode(lasting or repr(request))).hexdigest()

@@ -6,6 +6,7 @@ import hashlib
 import importlib
 import inspect
 import pkgutil
+from annotationlib import Format
 from collections.abc import Callable
 from typing import Any
 
@@ -26,6 +27,14 @@ def load_function(name: str) -> Callable[..., Any]:
     if not callable(function):
         raise JudgeError(f"{name} is not a function. Name one as module:function.")
     return function
+
+
+def parameter_names(function: Callable[..., Any]) -> tuple[str, ...]:
+    """Its annotations stay unread, since they may name what only a type checker imports."""
+    try:
+        return tuple(inspect.signature(function, annotation_format=Format.STRING).parameters)
+    except ValueError:  # a compiled function need not say
+        return ()
 
 
 def fingerprint(name: str) -> str:

@@ -1,8 +1,9 @@
 """The base of every settings schema, and its complaints in plain words."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from pytest_judge.errors import unknown
 
@@ -13,9 +14,7 @@ class Schema(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
-def first_problem(
-    error: ValidationError, schema: type[BaseModel]
-) -> tuple[Sequence[str | int], str]:
+def first_problem(error: ValidationError, schema: Any) -> tuple[Sequence[str | int], str]:
     """The place of the problem to fix first, and a sentence about it."""
     # A misspelt key is also a missing one, and the spelling is the cause.
     problem = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
@@ -29,7 +28,7 @@ def first_problem(
     return place, f"{name}: {message}." if name else f"{message}."
 
 
-def _keys(schema: type[BaseModel]) -> list[str]:
-    described = schema.model_json_schema()
+def _keys(schema: Any) -> list[str]:
+    described = TypeAdapter(schema).json_schema()
     parts = [described, *described.get("$defs", {}).values()]
     return list(dict.fromkeys(key for part in parts for key in part.get("properties", {})))

@@ -6,6 +6,7 @@ from builders import make_choices, make_judges, make_runs, make_study, make_verd
 
 from pytest_judge.analysis.summary import summarise
 from pytest_judge.analysis.tables.study import tables
+from pytest_judge.graders.scores import log_odds
 from pytest_judge.questions.framings import NONE_OF_THEM
 
 MODELS = ["tiny", "small", "large"]
@@ -119,7 +120,7 @@ def test_shuffle_effect():
 
 def test_why_probe():
     results = [
-        replace(result, answers=("PASS", "FAIL"), probabilities={"PASS": 1 - odds, "FAIL": odds})
+        replace(result, score=log_odds(1 - odds, odds))
         for result, odds in zip(make_verdicts("P", "P", task="why"), [0.2, 0.05], strict=True)
     ]
     for item, (label, right) in enumerate([("fail", "ABA"), ("pass", "ABA")]):

@@ -141,7 +141,7 @@ def test_exercises_have_only_right_of_n():
 
 def test_auc_ranks_the_odds_of_pass():
     results = [
-        replace(result, answers=("PASS", "FAIL"), probabilities={"PASS": odds, "FAIL": 0.1})
+        replace(result, score=odds)
         for result, odds in zip(make_verdicts("PP", "PP"), [0.5, 0.7, 0.6, 0.8], strict=True)
     ]
     assert row_of(results).auc == 0.75

@@ -10,13 +10,13 @@ import pytest
 import tiny_models
 
 from pytest_judge.engines.llama import scheduler, session
-from pytest_judge.engines.llama.binding import Context, Model, Shape, Span
+from pytest_judge.engines.llama.binding import Chunk, Context, Model, Shape
 from pytest_judge.engines.llama.drafts import choose_drafts
 from pytest_judge.engines.llama.engine import LlamaEngine
 from pytest_judge.engines.llama.generation import Generation, first_tokens, loops
-from pytest_judge.errors import JudgeError, PromptTooLongError
-from pytest_judge.models.catalog import ModelEntry
-from pytest_judge.records import Message, Request
+from pytest_judge.errors import JudgeError
+from pytest_judge.models.entries import PathEntry
+from pytest_judge.records import ChatRequest, Message
 
 SYSTEM = Message("system", "You compare two texts, and say whether they match.")
 KINDS = {
@@ -37,11 +37,11 @@ def model_file(request, tmp_path):
 
 
 def open_engine(path, **settings):
-    return closing(LlamaEngine(ModelEntry(name="tiny", path=path, threads=1, **settings), path))
+    return closing(LlamaEngine(PathEntry(name="tiny", path=path, threads=1, **settings), path))
 
 
 def ask(text, max_tokens=8):
-    return Request((SYSTEM, Message("user", text)), max_tokens, answers=("A", "B"))
+    return ChatRequest((SYSTEM, Message("user", text)), max_tokens, answers=("A", "B"))
 
 
 def branching_requests(count=40, max_tokens=8):
@@ -62,7 +62,7 @@ def solo(engine, path, requests):
             generation, done = engine.load().prepare(request), 0
             cache.clear()
             while not generation.finish:
-                [[logits]] = cache.decode([Span(0, done, generation.tokens[done:], 1)])
+                [[logits]] = cache.decode([Chunk(0, done, generation.tokens[done:], 1)])
                 done = len(generation.tokens)
                 generation.advance(logits, model)
             replies[request] = generation.reply()
@@ -170,7 +170,7 @@ def true_continuation(engine, tokens, count):
     with closing(Context(engine.load()._model, Shape(512, 1, 1, 512, 1))) as cache:
         for _ in range(count):
             cache.clear()
-            [[logits]] = cache.decode([Span(0, 0, tokens, 1)])
+            [[logits]] = cache.decode([Chunk(0, 0, tokens, 1)])
             tokens.append(int(logits.argmax()))
     return tokens[len(tokens) - count :]
 
@@ -225,8 +225,10 @@ def test_a_template_that_writes_the_first_token_does_not_get_a_second(model_file
 
 @pytest.mark.parametrize("length", [2048, 10_000_000])
 def test_a_prompt_longer_than_the_context_is_refused(model_file, length):
-    with open_engine(model_file) as engine, pytest.raises(PromptTooLongError, match="2,048 tokens"):
-        list(engine.stream([ask("x" * length)]))
+    with open_engine(model_file) as engine:
+        [(_, refused), (_, other)] = engine.stream([ask("x" * length), ask("x")])
+    assert (refused.finish, "2,048 tokens" in refused.text) == ("too_long", True)
+    assert other.generated_tokens
 
 
 @pytest.mark.parametrize("share", [0, 0.001, 0.9])

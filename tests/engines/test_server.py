@@ -13,16 +13,16 @@ import pytest
 from loopback import serving
 
 from pytest_judge.engines.server.engine import ServerEngine
-from pytest_judge.errors import JudgeError, PromptTooLongError
-from pytest_judge.models.catalog import ModelEntry
-from pytest_judge.records import Message, Request
+from pytest_judge.errors import JudgeError
+from pytest_judge.models.entries import ServerEntry
+from pytest_judge.records import ChatRequest, Message
 
 KEY = "sk-te/st-0123456789"
 SOON = {"retry-after-ms": 1}
 
 
 def asking(text="Is it right?", **fields):
-    return Request((Message("user", text),), **{"max_tokens": 50, **fields})
+    return ChatRequest((Message("user", text),), **{"max_tokens": 50, **fields})
 
 
 def completion(content="PASS", finish="stop", usage=None, **message):
@@ -53,7 +53,7 @@ class Mock:
         self.released.wait(60)
 
     def entry(self, **settings):
-        return ModelEntry(name="mock", url=self.url, model="m", **{"retries": 0, **settings})
+        return ServerEntry(name="mock", url=self.url, model="m", **{"retries": 0, **settings})
 
     def ask(self, request=None, **settings):
         [(_, reply)] = ServerEngine(self.entry(**settings)).stream([request or asking()])
@@ -252,11 +252,11 @@ def test_an_abandoned_stream_does_not_hold_up_the_exit(mock):
     mock.answer = lambda body: (completion(),) if prompt(body) == "a" else mock.hang()
     code = f"""
 import sys
-from pytest_judge.engines.server.engine import ModelEntry, Request, ServerEngine
+from pytest_judge.engines.server.engine import ChatRequest, ServerEngine, ServerEntry
 from pytest_judge.records import Message
-engine = ServerEngine(ModelEntry(name="mock", url={mock.url!r}, model="m"))
+engine = ServerEngine(ServerEntry(name="mock", url={mock.url!r}, model="m"))
 print("openai" in sys.modules)
-stream = engine.stream([Request((Message("user", text),), 5) for text in "ab"])
+stream = engine.stream([ChatRequest((Message("user", text),), 5) for text in "ab"])
 print(next(stream)[1].text)
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=40)
@@ -273,9 +273,8 @@ print(next(stream)[1].text)
 )
 def test_a_prompt_refused_as_too_long(mock, said):
     mock.answer = lambda body: ({"error": said}, 400)
-    with pytest.raises(PromptTooLongError, match="refused a prompt of 12 characters") as caught:
-        mock.ask()
-    assert caught.value.request == asking()
+    [(_, reply)] = ServerEngine(mock.entry()).stream([asking()])
+    assert (reply.finish, "refused a prompt of 12 characters" in reply.text) == ("too_long", True)
 
 
 def counting(context):
@@ -299,8 +298,8 @@ def test_a_silently_cut_prompt_is_an_error(mock, context, turns):
     mock.answer = counting(context)
     engine = ServerEngine(mock.entry())
     assert len(list(engine.stream([asking("x" * context)]))) == 1
-    with pytest.raises(PromptTooLongError, match="silently cut"):
-        list(engine.stream([Request(tuple(Message("user", turn) for turn in turns), 5)]))
+    [(_, reply)] = engine.stream([ChatRequest(tuple(Message("user", turn) for turn in turns), 5)])
+    assert (reply.finish, "silently cut" in reply.text) == ("too_long", True)
 
 
 @pytest.mark.parametrize("turns", [[], ["x" * 1000, "PASS"]], ids=["tokens cut", "a turn dropped"])
@@ -310,11 +309,12 @@ def test_prompts_that_creep_up_on_the_context_pass_until_one_is_cut(mock, turns)
 
     def ask(size):
         last = "x" * (size - sum(map(len, turns)))
-        return list(engine.stream([Request(tuple(Message("user", t) for t in [*turns, last]), 5)]))
+        return list(
+            engine.stream([ChatRequest(tuple(Message("user", t) for t in [*turns, last]), 5)])
+        )
 
     assert [ask(size)[0][1].prompt_tokens for size in (3900, 4000, 4070)] == [1950, 2000, 2035]
-    with pytest.raises(PromptTooLongError, match="silently cut"):
-        ask(4100)
+    assert ask(4100)[0][1].finish == "too_long"
 
 
 def test_a_prompt_that_fits_is_not_refused_for_its_long_padding(mock):

@@ -1,20 +1,19 @@
 import pytest
 
 from pytest_judge.engines.server.engine import ServerEngine
-from pytest_judge.errors import PromptTooLongError
-from pytest_judge.models.catalog import ModelEntry
-from pytest_judge.records import Message, Request
+from pytest_judge.models.entries import ServerEntry
+from pytest_judge.records import ChatRequest, Message
 
 pytestmark = pytest.mark.real_model
 
 
 @pytest.fixture
 def engine(llama_server):
-    return ServerEngine(ModelEntry(name="served", url=llama_server, model="smollm2-135m"))
+    return ServerEngine(ServerEntry(name="served", url=llama_server, model="smollm2-135m"))
 
 
 def asking(text, max_tokens=12, **fields):
-    return Request((Message("user", text),), max_tokens, **fields)
+    return ChatRequest((Message("user", text),), max_tokens, **fields)
 
 
 def test_each_request_gets_its_own_reply(engine):
@@ -40,5 +39,5 @@ def test_a_long_prompt_that_fits_is_not_taken_for_cut(engine):
 
 
 def test_a_prompt_over_the_context_is_refused(engine):
-    with pytest.raises(PromptTooLongError, match="exceeds the available context size"):
-        list(engine.stream([asking("word " * 3000)]))
+    [(_, reply)] = engine.stream([asking("word " * 3000)])
+    assert (reply.finish, "exceeds the available context size" in reply.text) == ("too_long", True)

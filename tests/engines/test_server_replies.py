@@ -3,7 +3,7 @@ import math
 import pytest
 
 from pytest_judge.engines.server.replies import Completion, read_completion
-from pytest_judge.records import Reply, Request
+from pytest_judge.records import ChatRequest, Reply
 
 
 def read(message, finish="stop", steps=None, usage=None, answers=("PASS", "FAIL"), thinks=False):
@@ -19,7 +19,7 @@ def read(message, finish="stop", steps=None, usage=None, answers=("PASS", "FAIL"
     ]
     choice = {"message": message, "finish_reason": finish, "logprobs": {"content": content}}
     completion = Completion.model_validate({"choices": [choice], "usage": usage})
-    return read_completion(completion, Request((), 50, answers=answers), thinks=thinks)
+    return read_completion(completion, ChatRequest((), 50, answers=answers), thinks=thinks)
 
 
 @pytest.mark.parametrize(

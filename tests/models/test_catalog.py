@@ -2,9 +2,11 @@ import re
 import traceback
 
 import pytest
+from pydantic import TypeAdapter
 
 from pytest_judge.errors import JudgeError
-from pytest_judge.models.catalog import ModelEntry, find_model, load_catalog
+from pytest_judge.models.catalog import find_model, load_catalog
+from pytest_judge.models.entries import FunctionEntry, HubEntry, ModelEntry, PathEntry, ServerEntry
 from pytest_judge.support.files import packaged
 
 SERVER = '[models.m]\nurl = "http://127.0.0.1:8080/v1"\nmodel = "m"\n'
@@ -44,9 +46,9 @@ def test_built_in_models_state_their_licence_and_size(tmp_path):
 def test_own_entries_add_and_replace(load, tmp_path, encoding):
     catalog = load(OWN.replace("\n", "\r\n"), encoding)
     assert [catalog[name] for name in ("Mine-1.5", "fleet", "SmolLM2-135M")] == [
-        ModelEntry(name="Mine-1.5", path=tmp_path / "wéights/mine.gguf", n_gpu_layers=-1),
-        ModelEntry(name="fleet", url="http://127.0.0.1:8080/v1", model="served", timeout=30),
-        ModelEntry(name="SmolLM2-135M", function="my.judges:strict"),
+        PathEntry(name="Mine-1.5", path=tmp_path / "wéights/mine.gguf", n_gpu_layers=-1),
+        ServerEntry(name="fleet", url="http://127.0.0.1:8080/v1", model="served", timeout=30),
+        FunctionEntry(name="SmolLM2-135M", function="my.judges:strict"),
     ]
     assert "smollm2-135m" not in catalog
     assert "smollm2-360m" in catalog
@@ -54,14 +56,16 @@ def test_own_entries_add_and_replace(load, tmp_path, encoding):
 
 def test_kinds(load):
     catalog = load(OWN)
-    kinds = [catalog[name].kind for name in ("Mine-1.5", "qwen3-0.6b", "fleet", "literal")]
-    assert kinds == ["llama.cpp", "llama.cpp", "server", "function"]
+    kinds = [type(catalog[name]) for name in ("Mine-1.5", "qwen3-0.6b", "fleet", "literal")]
+    assert kinds == [PathEntry, HubEntry, ServerEntry, FunctionEntry]
 
 
 @pytest.mark.parametrize("mode", ["python", "json"])
 def test_entries_round_trip(load, mode):
     entries = list(load(OWN).values())
-    assert [ModelEntry.model_validate(each.model_dump(mode=mode)) for each in entries] == entries
+    assert [
+        TypeAdapter(ModelEntry).validate_python(each.model_dump(mode=mode)) for each in entries
+    ] == entries
 
 
 def test_an_empty_file_adds_nothing(load):
@@ -128,8 +132,8 @@ def test_finding_a_model(load, tmp_path):
     specs = ["mine-1.5", "Small.Q8_0.GGUF", "my.judges:lax"]
     assert [find_model(spec, catalog, tmp_path) for spec in specs] == [
         catalog["Mine-1.5"],
-        ModelEntry(name="Small.Q8_0", path=tmp_path / "Small.Q8_0.GGUF"),
-        ModelEntry(name="my.judges:lax", function="my.judges:lax"),
+        PathEntry(name="Small.Q8_0", path=tmp_path / "Small.Q8_0.GGUF"),
+        FunctionEntry(name="my.judges:lax", function="my.judges:lax"),
     ]
 
 

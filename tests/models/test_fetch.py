@@ -14,13 +14,13 @@ from huggingface_hub import constants, hf_api
 from loopback import serving
 
 from pytest_judge.errors import JudgeError
-from pytest_judge.models.catalog import ModelEntry
+from pytest_judge.models.entries import HubEntry, PathEntry
 from pytest_judge.models.fetch import fetch_gguf
 
 COMMIT = "c0" * 20
 CONTENT = b"GGUF" + bytes(range(256)) * 100
-READY = ModelEntry(name="tiny", repo="lab/tiny", file="q8/tiny.gguf")
-UNCONVERTED = ModelEntry(name="tiny", repo="lab/tiny")
+READY = HubEntry(name="tiny", repo="lab/tiny", file="q8/tiny.gguf")
+UNCONVERTED = HubEntry(name="tiny", repo="lab/tiny")
 
 
 class Hub:
@@ -90,8 +90,8 @@ def kept(cache):
 
 def fetching(entry, then=""):
     code = (
-        "import sys; from pytest_judge.models.fetch import ModelEntry, fetch_gguf;"
-        f"fetch_gguf(ModelEntry.model_validate_json({entry.model_dump_json()!r})); {then}"
+        "import sys; from pytest_judge.models.fetch import HubEntry, PathEntry, fetch_gguf;"
+        f"fetch_gguf({type(entry).__name__}.model_validate_json({entry.model_dump_json()!r})); {then}"
     )
     return [sys.executable, "-c", code]
 
@@ -154,7 +154,7 @@ def test_a_killed_download_is_not_trusted_and_leaves_nothing(hub, cache):
 
 
 def test_a_killed_conversion_is_not_trusted_and_leaves_nothing(tmp_path, cache):
-    entry = ModelEntry(name="own", path=write_checkpoint(tmp_path / "own"))
+    entry = PathEntry(name="own", path=write_checkpoint(tmp_path / "own"))
     command = fetching(entry)
     die = "import gguf, os; gguf.GGUFWriter.write_tensor_data = lambda *_: os._exit(9);"
     assert subprocess.run([*command[:-1], die + command[-1]]).returncode == 9
@@ -235,7 +235,7 @@ def test_a_full_disk(tmp_path, cache, monkeypatch):
 
     monkeypatch.setattr(gguf.GGUFWriter, "write_tensor_data", fail)
     with pytest.raises(JudgeError, match=r"No space left on device\. Free some space"):
-        fetch_gguf(ModelEntry(name="own", path=write_checkpoint(tmp_path / "own")))
+        fetch_gguf(PathEntry(name="own", path=write_checkpoint(tmp_path / "own")))
     assert kept(cache) == []
 
 
@@ -246,7 +246,7 @@ def test_a_cache_that_cannot_be_made(cache):
 
 
 def test_a_folder_is_converted_again_only_when_it_changes(tmp_path, cache, capsys):
-    entry = ModelEntry(name="own", path=write_checkpoint(tmp_path / "own"))
+    entry = PathEntry(name="own", path=write_checkpoint(tmp_path / "own"))
     first = fetch_gguf(entry).read_bytes()
     fetch_gguf(entry)
     assert capsys.readouterr().err.count("converting to Q8_0") == 1
@@ -259,7 +259,7 @@ def test_a_folder_is_converted_again_only_when_it_changes(tmp_path, cache, capsy
 
 
 def test_a_gguf_path_is_used_where_it_is(tmp_path, cache):
-    entry = ModelEntry(name="own", path=tmp_path / "own.gguf")
+    entry = PathEntry(name="own", path=tmp_path / "own.gguf")
     with pytest.raises(JudgeError, match="there is no file or folder"):
         fetch_gguf(entry)
     entry.path.write_bytes(CONTENT)

@@ -13,6 +13,9 @@ from pytest_judge.engines.baselines import literal
 def fails(reference, text):
     return "FAIL"
 
+def agrees(reference, text):
+    return "PASS "
+
 def rambles(reference, text):
     return "That is hard to say."
 
@@ -97,7 +100,7 @@ def _imported_once():
     """pytester forgets what a run imported, and compiled modules cannot be imported twice."""
     import pkgutil
 
-    import joblib  # noqa: F401
+    import psutil  # noqa: F401
 
     import pytest_judge
 
@@ -110,7 +113,8 @@ def project(pytester, own_cache, monkeypatch):
     from pytest_judge.support.functions import load_function
 
     # A tiny model spends its time waiting for a second thread.
-    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    monkeypatch.setenv("PYTHON_CPU_COUNT", "1")
+    monkeypatch.setattr("os.process_cpu_count", lambda: 1)
     monkeypatch.setenv("COLUMNS", "80")
     load_function.cache_clear()
     return Project(pytester)

@@ -29,7 +29,7 @@ def assert_refused(run, *words):
         ("--judge-model literal --judge-accept", "needs --judge-regrade"),
         ("--judge-model literal --judge-columns text=a", "Add --judge-data"),
         ("--judge-model literal --judge-regrade=x", "does not go with"),
-        ("--judge-model literal --judge-task routing", "only asked for verdicts"),
+        ("--judge-model literal --judge-task routing", "given only the pair"),
         ("--judge-model literal .", "--judge-task"),
         ("--judge-model literal --judge-certify=", "--judge-certify is empty"),
         ("--judge-task framing", "name a judge with --judge-model"),

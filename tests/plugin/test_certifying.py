@@ -40,7 +40,7 @@ def test_a_perfect_judge_is_certified_on_references_that_calibration_never_saw(p
         decisions = checker.check_many(pairs)
         assert [each.verdict for each in decisions] == ["PASS", "FAIL", "UNSURE", "UNSURE"]
         assert [bool(each) for each in decisions] == [True, False, False, False]
-        assert decisions[1].reason == "it replied 'FAIL'"
+        assert decisions[1].reason == "it gave FAIL"
     with pytest.raises(JudgeError, match="closed"):
         checker.check("A", "fine")
 

@@ -25,7 +25,7 @@ def test_both_directions_are_counted_and_a_wrong_answer_fails_nothing(project):
 def test_outcomes_show_in_verbose_output_and_junit(project):
     run = project.run("--judge-model=always-pass", "--judge-items=6", "-vv", "--junitxml=junit.xml")
     run.stdout.fnmatch_lines(["judgment.yaml::test_judge?always-pass-verdict-01-level1-*WRONG*"])
-    run.stdout.fnmatch_lines(["*= misses =*", "*Reference: *"])
+    run.stdout.fnmatch_lines(["*= misses =*", "*reference: *"])
     found = ET.parse(project.path / "junit.xml").findall(".//property[@name='outcome']")
     assert Counter(each.get("value") for each in found) == {"right": 6, "wrong": 6}
 
@@ -129,7 +129,7 @@ def test_without_an_option_nothing_is_imported_collected_or_written(project, own
         "import sys\n"
         "def test_light():\n"
         "    ours = {name for name in sys.modules if name.startswith('pytest_judge.')}\n"
-        "    assert ours == {'pytest_judge.plugin', 'pytest_judge.plugin.options'}\n"
+        "    assert ours == {f'pytest_judge.plugin{n}' for n in ('', '.options', '.deferred')}\n"
         "def test_own(judge_model, judge_item): pass\n",
     )
     project.run(apart=True).assert_outcomes(passed=1, skipped=1)

@@ -15,6 +15,8 @@ def test_a_task_file_runs_beside_ordinary_tests(project):
     run = project.run("tests", "--judge-model=always-pass")
     assert run.parseoutcomes() == {"passed": 1, "right": 3, "wrong": 3}
     run.stdout.fnmatch_lines(["next: pytest tests/receipts.judge.yaml --judge-model always-pass*"])
+    assert (project.results[0]["messages"], project.results[0]["answer"]) == ([], "PASS")
+    project.run("tests", *project.tiny())
     row = project.results[0]
     assert [message["content"] for message in row["messages"]] == [
         "You check receipts.",
@@ -22,7 +24,6 @@ def test_a_task_file_runs_beside_ordinary_tests(project):
         "NO",
         f'{row["reference"]} / {row["text"]} / Answer {{"ok": "YES"}} or NO.',
     ]
-    assert (row["reply"], row["answer"]) == ("YES", "PASS")
 
 
 def test_with_no_paths_task_files_join_the_default_tasks(project):
@@ -39,7 +40,7 @@ def test_a_data_file_with_its_own_columns_and_labels(project):
     columns = "reference=gold,text=claim,label=says,pass=agree,fail=differ"
     project.run("--judge-model=judges:knows", "--judge-data=pairs.tsv", "--judge-columns", columns)
     assert project.counts() == [("judges:knows", "data", "verdict", 1, 2, 1, 1)]
-    assert project.results[0]["messages"][0]["content"].startswith("Reference: A {text}\n")
+    assert project.results[0]["reference"] == "A {text}"
 
 
 def test_a_prompt_on_data_leaves_out_its_own_examples(project):

@@ -21,20 +21,20 @@ def regrade(project):
 
     project.write("own.judge.yaml", "items: 6\ngrader: graders:read")
     write_grader("return reply")
-    project.run("own.judge.yaml", "--judge-model=always-pass")
+    project.run("own.judge.yaml", "--judge-model=judges:agrees")
     return regrade
 
 
 def test_unchanged_grades_pass_without_llama_cpp(project, regrade):
     project.write("conftest.py", "import sys\nsys.modules['llama_cpp'] = None")
-    regrade("return reply.lower()", apart=True).assert_outcomes(passed=6)
+    regrade("return reply.strip().lower()", apart=True).assert_outcomes(passed=6)
 
 
 def test_each_changed_grade_fails_and_shows_both_readings(project, regrade):
     run = regrade("return False")
     run.assert_outcomes(failed=6)
     run.stdout.fnmatch_lines(
-        ["now fails: right -> wrong", "*reply: *'PASS'", "*before: *PASS (*", "*after: *FAIL (*"]
+        ["now fails: right -> wrong", "*reply: *'PASS '", "*before: *PASS (*", "*after: *FAIL (*"]
     )
     run.stdout.fnmatch_lines(["6 replies graded again: 3 now fails, 3 now passes"])
     with (project.report / "regraded.csv").open(encoding="utf-8-sig") as file:

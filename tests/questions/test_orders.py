@@ -26,7 +26,7 @@ def test_judgment_has_64_distinct_picks_with_the_right_option_everywhere_alike(s
 @pytest.mark.parametrize(("task", "framing"), [("framing", "choice"), ("why", "ab-verdict")])
 @pytest.mark.parametrize("letter", "AB")
 def test_a_letter_habit_scores_exactly_half(seed, task, framing, letter):
-    results = [grade_reply(each, Reply(letter), "m") for each in questions(task, framing, seed)]
+    results = [grade_reply(each, Reply(letter)) for each in questions(task, framing, seed)]
     [row] = summarise(results, judges={"m": JudgeInfo("m", "", None)}, partial=None).rows
     assert row.caught + row.accepted == 15
 

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from math import fsum
 from statistics import fmean
 
+from scipy.special import expit
+
 from pytest_judge.analysis.comparisons import paired
 from pytest_judge.analysis.grouping import count_right, distinct_prompts, item_scores
-from pytest_judge.analysis.scores import Row, pass_probabilities
+from pytest_judge.analysis.scores import Row, scores_of
 from pytest_judge.analysis.tables.table import Cells, prefixed
 from pytest_judge.questions.framings import NONE_OF_THEM
 from pytest_judge.records import Result
@@ -186,8 +188,8 @@ def _replies(row: Row) -> Cells:
 def _fail_odds(verdict: Asked) -> Cells:
     if verdict.row.auc is None:
         return {}
-    on_wrong = 1 - fmean(pass_probabilities(verdict.results, "fail"))
-    on_right = 1 - fmean(pass_probabilities(verdict.results, "pass"))
+    on_wrong = 1 - fmean(expit(scores_of(verdict.results, "fail")))
+    on_right = 1 - fmean(expit(scores_of(verdict.results, "pass")))
     return {
         "p_fail_on_wrong": on_wrong,
         "p_fail_on_right": on_right,

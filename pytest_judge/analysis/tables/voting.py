@@ -1,14 +1,16 @@
 """Panels of judges, simulated from the verdicts that each gave alone."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
+
+import numpy as np
 
 from pytest_judge.analysis.grouping import ItemScore, RowKey, item_scores
 from pytest_judge.analysis.tables.table import Cells, Table, table
 from pytest_judge.records import Result
 from pytest_judge.support.counting import grouped
+from pytest_judge.voting import VOTES, by_count
 
 _FEWEST_VOTERS = 3
 _FRAMINGS = ("verdict", "choice")
@@ -45,32 +47,28 @@ def _panels(rows: Mapping[RowKey, Sequence[Result]]) -> Iterator[_Panel]:
 
 def _votes(panel: _Panel) -> Iterator[Cells]:
     n = len(panel.voters)
-    ballots = [
-        (votes[0].label, Counter(vote.verdict for vote in votes))
-        for votes in zip(*panel.voters.values(), strict=True)
-    ]
-    wrong_texts = [votes for label, votes in ballots if label == "fail"]
-    right_texts = [votes for label, votes in ballots if label == "pass"]
+    cast = [[VOTES[item.verdict] for item in items] for items in panel.voters.values()]
+    is_right = np.array([item.label == "pass" for item in next(iter(panel.voters.values()))])
     alone = {model: sum(item.score == 1 for item in items) for model, items in panel.voters.items()}
     best = max(alone, key=alone.__getitem__)
     for k in range(1, n + 1):
         # A missing vote catches nothing: the FAILs alone must put k out of reach.
-        caught = sum(votes["fail"] > n - k for votes in wrong_texts)
-        let_through = sum(votes["pass"] >= k for votes in wrong_texts)
-        accepted = sum(votes["pass"] >= k for votes in right_texts)
-        sent_on = len(ballots) - accepted - let_through
+        votes = by_count(cast, to_pass=k, to_fail=n - k + 1)
+        on_wrong, on_right = votes[~is_right].tolist(), votes[is_right].tolist()
+        caught, let_through, accepted = on_wrong.count(-1), on_wrong.count(1), on_right.count(1)
+        sent_on = len(votes) - accepted - let_through
         yield {
             **panel.place,
             "k": k,
             "n": n,
             "caught": caught,
             "let_through": let_through,
-            "wrong_texts": len(wrong_texts),
+            "wrong_texts": len(on_wrong),
             "accepted": accepted,
-            "right_texts": len(right_texts),
+            "right_texts": len(on_right),
             "right": caught + accepted,
             "sent_on": sent_on,
-            "sent_on_share": sent_on / len(ballots),
+            "sent_on_share": sent_on / len(votes),
             "best_voter": best,
             "best_voter_right": alone[best],
             "voters": " ".join(panel.voters),

@@ -136,7 +136,7 @@ class Shape:
     flash_attention: bool = True
 
 
-class Span(NamedTuple):
+class Chunk(NamedTuple):
     """One sequence's part of a batch."""
 
     sequence: int
@@ -191,19 +191,19 @@ class Context:
         if self.close.alive:
             llama.llama_memory_clear(self._memory, False)
 
-    def decode(self, spans: Sequence[Span]) -> list[list[Logits]] | None:
-        """Each span's logits, as views that last until the next call. None if the cache is full."""
+    def decode(self, chunks: Sequence[Chunk]) -> list[list[Logits]] | None:
+        """Each chunk's logits, as views that last until the next call. None if there is no room."""
         batch = self._batch
         index = 0
         rows = []
-        for span in spans:
-            end = index + len(span.tokens)
-            rows.append(range(end - span.outputs, end))
-            for position, token in enumerate(span.tokens, span.position):
+        for chunk in chunks:
+            end = index + len(chunk.tokens)
+            rows.append(range(end - chunk.outputs, end))
+            for position, token in enumerate(chunk.tokens, chunk.position):
                 batch.token[index] = token
                 batch.pos[index] = position
                 batch.n_seq_id[index] = 1
-                batch.seq_id[index][0] = span.sequence
+                batch.seq_id[index][0] = chunk.sequence
                 batch.logits[index] = index in rows[-1]
                 index += 1
         batch.n_tokens = index

@@ -10,8 +10,8 @@ from pytest_judge.engines.interface import Replies
 from pytest_judge.engines.llama.card import read_card
 from pytest_judge.engines.llama.settings import BATCH, PARALLEL
 from pytest_judge.engines.llama.template import ChatTemplate
-from pytest_judge.models.catalog import ModelEntry
-from pytest_judge.records import JudgeInfo, Request
+from pytest_judge.models.entries import LlamaEntry
+from pytest_judge.records import ChatRequest, JudgeInfo
 lazy from pytest_judge.engines.llama.session import Session
 
 # Raise this when a change here alters what a reply records, so that stored ones are not reused.
@@ -19,7 +19,7 @@ REVISION = 1
 
 
 class LlamaEngine:
-    def __init__(self, entry: ModelEntry, path: Path, workers: int = 1) -> None:
+    def __init__(self, entry: LlamaEntry, path: Path, workers: int = 1) -> None:
         self._entry = entry
         self._path = path
         self._workers = workers
@@ -48,12 +48,12 @@ class LlamaEngine:
             },
         )
 
-    def key(self, request: Request) -> str:
+    def key(self, request: ChatRequest) -> str:
         prompt = self._template.render(request.messages, think=request.think)
         decoding = [request.max_tokens, self.info.settings["context"], request.answers]
         return json.dumps([self._card.sha256, self.info.engine, prompt, decoding, request.alone])
 
-    def stream(self, requests: Sequence[Request]) -> Replies:
+    def stream(self, requests: Sequence[ChatRequest]) -> Replies[ChatRequest]:
         if requests:
             yield from self.load().stream(requests)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from pytest_judge.engines.llama.binding import Logits, Model
 from pytest_judge.engines.thinking import CLOSE, OPEN, split_thinking
-from pytest_judge.records import Finish, Reply, Request
+from pytest_judge.records import ChatRequest, Finish, Reply
 
 # A reply loops when it ends in the same run of tokens this many times, and for at least this long.
 LOOP_REPEATS = 4
@@ -23,7 +23,7 @@ _OPEN, _CLOSE = OPEN.encode(), CLOSE.encode()
 
 @dataclass(eq=False)
 class Generation:
-    request: Request
+    request: ChatRequest
     tokens: list[int]  # the prompt, then the reply
     prompt_length: int
     preamble_length: int  # the part of the prompt that other items share

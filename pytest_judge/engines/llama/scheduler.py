@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from pytest_judge.engines.llama.binding import Logits, Span
+from pytest_judge.engines.llama.binding import Chunk, Logits
 from pytest_judge.engines.llama.cache import Cache, Prefix
 from pytest_judge.engines.llama.drafts import choose_drafts
 from pytest_judge.engines.llama.generation import Generation
@@ -122,16 +122,16 @@ class _Walk:
         if logits is None:
             self._make_room()
             return
-        size = sum(len(span.tokens) for span in batch.values())
+        size = sum(len(chunk.tokens) for chunk in batch.values())
         seconds_a_token = (time.perf_counter() - began) / size
 
         finished = []
-        for (live, span), rows in zip(batch.items(), logits, strict=True):
-            _charge(live.node, span, seconds_a_token)
-            live.done += len(span.tokens)
+        for (live, chunk), rows in zip(batch.items(), logits, strict=True):
+            _charge(live.node, chunk, seconds_a_token)
+            live.done += len(chunk.tokens)
             generation = live.node.members[0]
             if rows:
-                self._write(live, span, rows)
+                self._write(live, chunk, rows)
                 if generation.finish:
                     self._stop(live)
                     self.lengths.append(generation.generated)
@@ -140,10 +140,10 @@ class _Walk:
                 self._hold(live)
         yield from finished
 
-    def _write(self, live: _Live, span: Span, rows: Sequence[Logits]) -> None:
+    def _write(self, live: _Live, chunk: Chunk, rows: Sequence[Logits]) -> None:
         """Take the next token, and one more for each drafted token that turns out right."""
         generation = live.node.members[0]
-        draft = span.tokens[len(span.tokens) - len(rows) + 1 :]
+        draft = chunk.tokens[len(chunk.tokens) - len(rows) + 1 :]
         for row, guess in zip(rows, [*draft, None], strict=True):
             generation.advance(row, self.cache.model)
             if generation.finish:
@@ -154,22 +154,22 @@ class _Walk:
             self.cache.context.shorten(live.sequence, right)
             live.done = right
 
-    def _reading_batch(self) -> dict[_Live, Span]:
+    def _reading_batch(self) -> dict[_Live, Chunk]:
         batch = {}
         room = self.cache.shape.batch
         for live in self.live:
             if live.is_reading and (count := min(live.pending, room)):
                 tokens = live.node.tokens[live.done : live.done + count]
                 is_whole_prompt = count == live.pending and not live.node.children
-                batch[live] = Span(live.sequence, live.done, tokens, int(is_whole_prompt))
+                batch[live] = Chunk(live.sequence, live.done, tokens, int(is_whole_prompt))
                 room -= count
         return batch
 
-    def _writing_batch(self) -> dict[_Live, Span]:
+    def _writing_batch(self) -> dict[_Live, Chunk]:
         room = 0 if self.cache.model.has_state else self.cache.shape.sequences
         drafts = choose_drafts([live.node.tokens for live in self.live], room)
         return {
-            live: Span(live.sequence, live.done, [live.node.tokens[-1], *draft], 1 + len(draft))
+            live: Chunk(live.sequence, live.done, [live.node.tokens[-1], *draft], 1 + len(draft))
             for live, draft in zip(self.live, drafts, strict=True)
         }
 
@@ -215,9 +215,9 @@ def _inherited(prefix: Prefix | None) -> tuple[dict[object, int], int]:
     return prefix.cells, prefix.length
 
 
-def _charge(node: Node, span: Span, seconds_a_token: float) -> None:
+def _charge(node: Node, chunk: Chunk, seconds_a_token: float) -> None:
     """Shared time is split among a node's prompts, and shared tokens go to the first."""
     for member in node.members:
-        member.seconds += seconds_a_token * len(span.tokens) / len(node.members)
+        member.seconds += seconds_a_token * len(chunk.tokens) / len(node.members)
     first = node.members[0]
-    first.computed += max(min(len(span.tokens), first.prompt_length - span.position), 0)
+    first.computed += max(min(len(chunk.tokens), first.prompt_length - chunk.position), 0)

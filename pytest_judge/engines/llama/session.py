@@ -6,18 +6,18 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 
+from pytest_judge.engines.cores import thread_count
 from pytest_judge.engines.interface import Replies
 from pytest_judge.engines.llama.binding import Model, Shape
 from pytest_judge.engines.llama.cache import Cache
 from pytest_judge.engines.llama.card import Card
 from pytest_judge.engines.llama.generation import Generation, first_tokens
 from pytest_judge.engines.llama.scheduler import generate
-from pytest_judge.engines.llama.settings import BATCH, PARALLEL, threads
+from pytest_judge.engines.llama.settings import BATCH, PARALLEL
 from pytest_judge.engines.llama.template import SEAM, ChatTemplate, opens_thinking
 from pytest_judge.engines.thinking import OPEN
-from pytest_judge.errors import PromptTooLongError
-from pytest_judge.models.catalog import ModelEntry
-from pytest_judge.records import Message, Request
+from pytest_judge.models.entries import LlamaEntry
+from pytest_judge.records import ChatRequest, Message, Reply
 from pytest_judge.support.counting import common_length
 
 # The cache fits a full batch of prompts with replies this long, within the limit of bytes. It
@@ -33,7 +33,7 @@ LONG_REFERENCE = 128
 
 class Session:
     def __init__(
-        self, path: Path, entry: ModelEntry, card: Card, template: ChatTemplate, workers: int
+        self, path: Path, entry: LlamaEntry, card: Card, template: ChatTemplate, workers: int
     ) -> None:
         self._entry = entry
         self._card = card
@@ -49,8 +49,15 @@ class Session:
             self._cache.context.close()
         self._model.close()
 
-    def stream(self, requests: Sequence[Request]) -> Replies:
-        generations = [self.prepare(request) for request in requests]
+    def stream(self, requests: Sequence[ChatRequest]) -> Replies[ChatRequest]:
+        generations = []
+        for request in requests:
+            if isinstance(prepared := self.prepare(request), Reply):
+                yield request, prepared
+            else:
+                generations.append(prepared)
+        if not generations:
+            return
         # A caller who asks one at a time often has another text for the same reference.
         generations[-1].reference_end = self._reference_end(generations[-1])
         shape = self._shape(generations)
@@ -61,15 +68,16 @@ class Session:
         for generation in generate(self._cache, generations):
             yield generation.request, generation.reply()
 
-    def prepare(self, request: Request) -> Generation:
+    def prepare(self, request: ChatRequest) -> Generation | Reply:
+        """A reply already, if the prompt does not fit."""
         context = self._entry.context or self._card.context
         prompt = self._template.render(request.messages, think=request.think)
         tokens = self._tokenise(prompt[: context * CHARACTERS_A_TOKEN])
         if len(tokens) >= context or len(prompt) > context * CHARACTERS_A_TOKEN:
-            raise PromptTooLongError(
+            return Reply(
                 f"a prompt of {len(prompt):,} characters does not fit the {context:,} tokens of "
                 f"{self._entry.name}. Shorten the texts, or use a model with a longer context.",
-                request,
+                finish="too_long",
             )
         preamble = self._preamble(request.messages[:-1], request.think)
         return Generation(
@@ -120,6 +128,6 @@ class Session:
             sequences=min(parallel + (15 if stateful else 96), 256, BATCH),
             parallel=parallel,
             batch=BATCH,
-            threads=threads(self._entry, self._workers),
+            threads=thread_count(self._entry.threads, self._workers),
             flash_attention=self._entry.flash_attention,
         )

@@ -75,10 +75,8 @@ class ChatTemplate:
     def preamble(self, earlier: Sequence[Message], *, think: bool) -> str:
         """How a prompt starts whatever is asked after `earlier`, to judge by its examples."""
         asked = [content for role, content in earlier if role == "user"]
-        opening = (
-            asked[0][: common_length(min(asked), max(asked))].rstrip() if len(asked) > 2 else ""
-        )
-        return self.unfinished(earlier, opening, think=think)
+        opening = asked[0][: common_length(min(asked), max(asked))] if len(asked) > 2 else ""
+        return self.unfinished(earlier, opening.rstrip(), think=think)
 
     def unfinished(self, earlier: Sequence[Message], opening: str, *, think: bool) -> str:
         """The prompt as far as the opening words of its last message."""

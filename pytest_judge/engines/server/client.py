@@ -13,7 +13,7 @@ lazy import openai
 
 from pytest_judge.engines.server.replies import FINISHES, Completion
 from pytest_judge.errors import JudgeError
-from pytest_judge.models.catalog import ModelEntry
+from pytest_judge.models.entries import ServerEntry
 
 _CONNECT_SECONDS = 10
 _QUOTED_CHARACTERS = 400
@@ -36,7 +36,7 @@ class RefusedError(JudgeError):
 
 
 class Client:
-    def __init__(self, entry: ModelEntry) -> None:
+    def __init__(self, entry: ServerEntry) -> None:
         self._entry = entry
         self._key = _read_key(entry)
         self._where = f"{entry.name}: the server at {entry.url}"
@@ -139,7 +139,7 @@ def _certificates(trust_env: bool) -> ssl.SSLContext:
     return httpx2.create_ssl_context(trust_env=trust_env)
 
 
-def _read_key(entry: ModelEntry) -> str:
+def _read_key(entry: ServerEntry) -> str:
     if entry.api_key_env is None:
         return ""
     key = os.environ.get(entry.api_key_env, "").strip()

@@ -15,9 +15,9 @@ from typing import Any
 from pytest_judge.engines.interface import Replies
 from pytest_judge.engines.server.client import Client, RefusedError
 from pytest_judge.engines.server.replies import Completion, read_completion
-from pytest_judge.errors import JudgeError, PromptTooLongError
-from pytest_judge.models.catalog import ModelEntry
-from pytest_judge.records import JudgeInfo, Reply, Request
+from pytest_judge.errors import JudgeError
+from pytest_judge.models.entries import ServerEntry
+from pytest_judge.records import ChatRequest, JudgeInfo, Reply
 from pytest_judge.support.counting import grouped
 from pytest_judge.support.files import encode
 
@@ -43,11 +43,15 @@ _PADDING = "1 2 3 4 5 6 7 8 "
 # A padded prompt misses the server's cache, so it should vouch for somewhat longer ones too.
 _LONG_PADDING = _PADDING * 16
 
-_Deliver = Callable[[tuple[Request, Reply]], None]
+_Deliver = Callable[[tuple[ChatRequest, Reply]], None]
+
+
+class _TooLongError(Exception):
+    """The server refused a prompt for its length, or cut it."""
 
 
 class ServerEngine:
-    def __init__(self, entry: ModelEntry) -> None:
+    def __init__(self, entry: ServerEntry) -> None:
         self._entry = entry
         # With thinking off and on: a reasoning model refuses more settings while it reasons.
         self._refused: dict[bool, set[str]] = {False: set(), True: set()}
@@ -65,19 +69,19 @@ class ServerEngine:
         thinking = entry.thinking or "none"
         return JudgeInfo(entry.name, ENGINE, entry.revision, thinking, entry.parameters, settings)
 
-    def key(self, request: Request) -> str | None:
+    def key(self, request: ChatRequest) -> str | None:
         entry = self._entry
         if entry.revision is None:
             return None
         asked = [self._body(request), request.think, request.answers, request.alone]
         return json.dumps([ENGINE, entry.url, entry.revision, entry.thinking, *asked])
 
-    def stream(self, requests: Sequence[Request]) -> Replies:
+    def stream(self, requests: Sequence[ChatRequest]) -> Replies[ChatRequest]:
         if not requests:
             return
         # A thread of its own keeps requests moving while the caller is busy, and lets the caller
         # leave at any moment.
-        done: queue.SimpleQueue[tuple[Request, Reply] | BaseException] = queue.SimpleQueue()
+        done: queue.SimpleQueue[tuple[ChatRequest, Reply] | BaseException] = queue.SimpleQueue()
 
         async def work() -> None:
             try:
@@ -94,7 +98,7 @@ class ServerEngine:
     def close(self) -> None:
         """Nothing to free: connections last only as long as a stream."""
 
-    async def _ask_all(self, requests: Sequence[Request], deliver: _Deliver) -> None:
+    async def _ask_all(self, requests: Sequence[ChatRequest], deliver: _Deliver) -> None:
         # The questions on one reference go one after another, so that each finds the last one's
         # prefix in the server's cache. A lane that finds none unclaimed helps with the others'.
         related = grouped(requests, lambda request: request.reference or request).values()
@@ -118,10 +122,13 @@ class ServerEngine:
         finally:
             await client.close()
 
-    async def _ask(self, client: Client, request: Request) -> Reply:
+    async def _ask(self, client: Client, request: ChatRequest) -> Reply:
         entry = self._entry
-        completion = await self._complete(client, request, self._body(request))
-        await self._refuse_if_cut(client, request, completion.prompt_tokens)
+        try:
+            completion = await self._complete(client, request, self._body(request))
+            await self._refuse_if_cut(client, request, completion.prompt_tokens)
+        except _TooLongError as error:
+            return Reply(str(error), finish="too_long")
         thinks = request.think or entry.thinking == "always"
         if entry.thinking == "switch" and not thinks and completion.choices[0].message.thinking:
             raise JudgeError(
@@ -130,7 +137,7 @@ class ServerEngine:
             )
         return read_completion(completion, request, thinks=thinks)
 
-    def _body(self, request: Request) -> dict[str, Any]:
+    def _body(self, request: ChatRequest) -> dict[str, Any]:
         body: dict[str, Any] = {
             "model": self._entry.model,
             "messages": [message._asdict() for message in request.messages],
@@ -144,7 +151,9 @@ class ServerEngine:
             body["reasoning_effort"] = "medium" if request.think else "none"
         return body
 
-    async def _complete(self, client: Client, request: Request, body: dict[str, Any]) -> Completion:
+    async def _complete(
+        self, client: Client, request: ChatRequest, body: dict[str, Any]
+    ) -> Completion:
         """Send `body`, less the optional settings that this server turns out to refuse."""
         refused = self._refused[request.think]
         while True:
@@ -165,7 +174,7 @@ class ServerEngine:
                     raise
                 refused.update(names)
 
-    async def _refuse_if_cut(self, client: Client, request: Request, tokens: int) -> None:
+    async def _refuse_if_cut(self, client: Client, request: ChatRequest, tokens: int) -> None:
         """A cut shows in no field of a reply. But a cut prompt, made longer, counts no more."""
         text = " ".join(message.content for message in request.messages)
         size = len(encode(text))
@@ -174,7 +183,7 @@ class ServerEngine:
         if not tokens or (fits and tokens >= len(text.split())):
             return
         most = 0
-        with contextlib.suppress(PromptTooLongError):
+        with contextlib.suppress(_TooLongError):
             most = await self._count_padded(client, request, _LONG_PADDING)
         if most <= tokens:
             most = await self._count_padded(client, request, _PADDING)
@@ -182,20 +191,19 @@ class ServerEngine:
             raise self._too_long(request, "silently cut", f"it read only {tokens:,} tokens")
         self._whole_prompt = max(self._whole_prompt, (size + spare, tokens + spare))
 
-    async def _count_padded(self, client: Client, request: Request, padding: str) -> int:
+    async def _count_padded(self, client: Client, request: ChatRequest, padding: str) -> int:
         body = self._body(dataclasses.replace(request, max_tokens=min(request.max_tokens, 16)))
         # Ollama drops the oldest turns first, so that is where the padding goes.
         oldest = next(message for message in body["messages"] if message["role"] != "system")
         oldest["content"] = padding + oldest["content"]
         return (await self._complete(client, request, body)).prompt_tokens
 
-    def _too_long(self, request: Request, verb: str, evidence: str) -> PromptTooLongError:
+    def _too_long(self, request: ChatRequest, verb: str, evidence: str) -> _TooLongError:
         size = sum(len(message.content) for message in request.messages)
-        return PromptTooLongError(
+        return _TooLongError(
             f"{self._entry.name}: the server {verb} a prompt of {size:,} characters: {evidence}. "
             "Give the server a longer context, shorten the text, or lower --judge-max-tokens if "
-            "the server counts the reply too.",
-            request,
+            "the server counts the reply too."
         )
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel, Field
 
 from pytest_judge.engines.thinking import CLOSE, OPEN, split_thinking
-from pytest_judge.records import Finish, Reply, Request
+from pytest_judge.records import ChatRequest, Finish, Reply
 
 # Any other reason (abort, error, content_filter) means that the model did not get to answer.
 FINISHES: dict[str | None, Finish] = {
@@ -83,7 +83,7 @@ class Completion(BaseModel):
         return (self.usage or Usage()).prompt_tokens or 0
 
 
-def read_completion(completion: Completion, request: Request, *, thinks: bool) -> Reply:
+def read_completion(completion: Completion, request: ChatRequest, *, thinks: bool) -> Reply:
     choice = completion.choices[0]
     finish = FINISHES[choice.finish_reason]
     thinking, text = _parts(choice.message, thinks=thinks, cut_off=finish != "stop")

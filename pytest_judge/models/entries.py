@@ -1,0 +1,125 @@
+"""One table of models.toml: a type for each source. docs/models.md describes the keys."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
+
+from pytest_judge.records import Thinking
+from pytest_judge.support.files import expand_home
+from pytest_judge.support.schemas import Schema
+
+FUNCTION_NAME = r"\w+(\.\w+)*:\w+(\.\w+)*"
+
+
+def _written_as(form: str, fix: str) -> AfterValidator:
+    def check(value: str) -> str:
+        if not re.fullmatch(form, value):
+            raise ValueError(fix)
+        return value
+
+    return AfterValidator(check)
+
+
+def _from_its_folder(path: Path, info: ValidationInfo) -> Path:
+    folder = (info.context or {}).get("folder")
+    return Path(folder, expand_home(path)).absolute() if folder else path
+
+
+_Text = Annotated[str, Field(min_length=1)]
+_Positive = Annotated[int, Field(strict=True, gt=0)]
+_Natural = Annotated[int, Field(strict=True, ge=0)]
+_Repo = Annotated[str, _written_as(r"[\w.-]+/[\w.-]+", "write it as owner/name")]
+_Place = Annotated[Path, AfterValidator(_from_its_folder)]
+_Gguf = Annotated[
+    str,
+    _written_as(r"(?i).+(?<!-of-\d{5})\.gguf", "name a .gguf file that holds the whole model"),
+]
+_Variable = Annotated[
+    str, _written_as(r"[A-Z_][A-Z0-9_]*", "give a variable's name in capitals, never the key")
+]
+
+
+class Entry(Schema):
+    name: _Text
+    parameters: _Positive | None = None
+    licence: str = ""
+
+
+class LlamaEntry(Entry):
+    thinking: Thinking | None = None
+    context: Annotated[_Positive, Field(lt=2**31)] | None = None
+    sequences: Annotated[_Positive, Field(le=256)] | None = None
+    threads: Annotated[_Positive, Field(le=512)] | None = None
+    n_gpu_layers: Annotated[int, Field(strict=True, ge=-1, lt=2**31)] = 0
+    main_gpu: Annotated[_Natural, Field(lt=2**31)] = 0
+    flash_attention: bool = True
+
+
+class HubEntry(LlamaEntry):
+    repo: _Repo
+    file: _Gguf | None = None
+    revision: _Text | None = None
+
+
+class PathEntry(LlamaEntry):
+    path: _Place
+
+
+class ServerEntry(Entry):
+    url: str
+    model: _Text
+    revision: _Text | None = None
+    thinking: Thinking | None = None
+    api_key_env: _Variable | None = None
+    concurrency: Annotated[_Positive, Field(le=1000)] = 4
+    timeout: Annotated[float, Field(strict=True, gt=0, allow_inf_nan=False)] = 600.0
+    retries: _Natural = 4
+
+    @field_validator("url")
+    @classmethod
+    def _is_a_plain_address(cls, url: str) -> str:
+        # The URL is written into reports, so it may have no part in which a secret could sit.
+        if re.search("[@?#]", url):
+            raise ValueError(
+                "remove the credentials or the query, and name the variable that holds the key "
+                "in api_key_env"
+            )
+        parts = urlsplit(url)
+        is_web = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        if not is_web or not url.isprintable() or " " in url:
+            raise ValueError("write it as http://localhost:8080/v1")
+        return url.rstrip("/").removesuffix("/chat/completions")
+
+
+class FunctionEntry(Entry):
+    function: Annotated[str, _written_as(FUNCTION_NAME, "write it as module:function")]
+
+
+_SOURCES: Mapping[str, type[Entry]] = {
+    "repo": HubEntry,
+    "path": PathEntry,
+    "url": ServerEntry,
+    "function": FunctionEntry,
+}
+
+
+def _by_its_source(table: Any, info: ValidationInfo) -> Any:
+    if isinstance(table, Entry):
+        return table
+    sources = [key for key in _SOURCES if isinstance(table, Mapping) and key in table]
+    if len(sources) != 1:
+        raise ValueError(f"give exactly one of {', '.join(_SOURCES)}")
+    own = _SOURCES[sources[0]]
+    for key in table:
+        if key not in own.model_fields and any(key in t.model_fields for t in _SOURCES.values()):
+            raise ValueError(f"{key!r} does not apply to a model with a {sources[0]}. Remove it")
+    return own.model_validate(table, context=info.context)
+
+
+type ModelEntry = Annotated[
+    HubEntry | PathEntry | ServerEntry | FunctionEntry, BeforeValidator(_by_its_source)
+]
