@@ -1,5 +1,8 @@
 """The pytest layer. This entry module is loaded in every run, so it only declares things."""
 
+# pytest evaluates the annotations of fixtures, which would load what they name.
+from __future__ import annotations
+
 from collections.abc import Iterator
 
 import pytest

@@ -90,8 +90,9 @@ def kept(cache):
 
 def fetching(entry, then=""):
     code = (
-        "import sys; from pytest_judge.models.fetch import HubEntry, PathEntry, fetch_gguf;"
-        f"fetch_gguf({type(entry).__name__}.model_validate_json({entry.model_dump_json()!r})); {then}"
+        "import sys; from pytest_judge.models.fetch import *;"
+        f"entry = {type(entry).__name__}.model_validate_json({entry.model_dump_json()!r});"
+        f"fetch_gguf(entry); {then}"
     )
     return [sys.executable, "-c", code]
 

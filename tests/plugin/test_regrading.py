@@ -20,7 +20,7 @@ def regrade(project):
         return project.run(REGRADE, *more, apart=apart)
 
     project.write("own.judge.yaml", "items: 6\ngrader: graders:read")
-    write_grader("return reply")
+    write_grader("return reply.strip()")
     project.run("own.judge.yaml", "--judge-model=judges:agrees")
     return regrade
 
@@ -63,6 +63,6 @@ def test_a_crash_is_an_error_and_is_never_accepted(project, regrade, body):
 def test_a_damaged_row_is_named(project, regrade, line):
     with (project.report / "results.jsonl").open("a") as file:
         file.write(line)
-    run = regrade("return reply")
+    run = regrade("return reply.strip()")
     assert run.ret == pytest.ExitCode.USAGE_ERROR
     run.stderr.fnmatch_lines(["*results.jsonl, line 7: *"])
