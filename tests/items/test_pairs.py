@@ -3,23 +3,8 @@ import hashlib
 import pytest
 
 from pytest_judge.errors import JudgeError
-from pytest_judge.items.pairs.loading import Pairs, load_pairs, parse_columns
+from pytest_judge.items.pairs.loading import Pairs, parse_columns
 from pytest_judge.records import Change, Item
-
-
-@pytest.fixture
-def load(tmp_path):
-    def load(content, option="", seed=0):
-        path = tmp_path / "pairs.csv"
-        path.write_bytes(content.encode())
-        columns, labels = parse_columns(option)
-        return load_pairs(path, columns=columns, labels=labels, seed=seed)
-
-    return load
-
-
-def labels_of(pairs):
-    return [item.label for item in pairs.items]
 
 
 def test_labelled_pairs_keep_their_order_and_count_once(load):
@@ -37,12 +22,6 @@ def test_labelled_pairs_keep_their_order_and_count_once(load):
         ),
         sha256=hashlib.sha256(content.encode()).hexdigest(),
     )
-
-
-@pytest.mark.parametrize("words", ["PASS/Fail", "True/FALSE", "1/0", "1.0/0.0", "Yes / no"])
-def test_usual_labels(load, words):
-    good, bad = words.split("/")
-    assert labels_of(load(f"reference,text,label\na,b,{good}\nc,d,{bad}")) == ["pass", "fail"]
 
 
 def test_other_columns_and_labels(load):
@@ -66,7 +45,7 @@ def test_only_wrong_texts_are_called_out(load):
     [
         ("reference,text\nIt was built,It was built.\nhi,hello", ""),
         ("reference,text,label\nIt was built,It was built.,1\nhi,hello,1", ""),
-        ("id,reference,text,ok\n0,It was built,It was built.,yes\n1,hi,hello,yes", ""),
+        ("row,reference,text,ok\n0,It was built,It was built.,yes\n1,hi,hello,yes", ""),
         ("reference,text,label\nIt was built,It was built.,0\nhi,hello,x", "label="),
     ],
 )
@@ -105,9 +84,11 @@ def test_a_twin_depends_on_the_seed_and_its_own_pair_alone(load):
     ("content", "option", "message"),
     [
         ("label\na,b,1\nc,d,1\na,b,0\nc,d,0", "", "pass and fail in rows 2 and 4, rows 3 and 5"),
-        ("label\na,b,1\nc,d,Hm", "", "row 3: unknown label 'Hm'.*pass=SUPPORTS,fail=REFUTES"),
+        ("label\na,b,1\nc,d,Hm", "", "row 3: unknown label 'hm'.*pass=VALUE,fail=VALUE"),
         ("label\na,b,0\nc,d,1", "pass=0", "row 3: unknown label '1'"),
-        ("label\na,b,1\nc,d", "", "row 3: the label is empty"),
+        ("label\na,\u200b\0,1", "", "row 2: the text is empty"),
+        ("label\n[],b,0", "", "row 2: the reference is empty"),
+        ("label\na,b,0", "by=shop", "no column 'shop'"),
         ("label\n,b,0", "", "row 2: the reference is empty"),
         ("label\na, ,1", "", "row 2: the text is empty"),
         ("ok\na,b,yes\nc,d,no", "", "'ok' seems to hold labels. Use it with .* label=ok"),
@@ -136,6 +117,8 @@ def test_parse_columns():
         ("a,b", "cannot read 'a'"),
         ("text=", "cannot read 'text='"),
         ("refrence=a", "did you mean 'reference'"),
+        ("cutoff=high", "cutoff takes a number"),
+        ("label=,cutoff=3", "ignores all labels"),
         ("text=a,text=b", "text is given twice"),
         ("pass=a,fail=a", "'a' is both pass and fail"),
         ("pass=a,fail=A", "'A' is both pass and fail"),

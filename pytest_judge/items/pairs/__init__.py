@@ -1,1 +1,1 @@
-"""Users' own pairs: a file becomes a grid, then a table, then items."""
+"""Users' own pairs: a file gives rows, their columns give pairs, and labels make those items."""

@@ -1,156 +1,197 @@
-"""Which columns of a table hold the reference, the text and the label, and what labels mean."""
+"""Which columns hold what, and the pair that they give for each row. Labels play no part."""
 
 import datetime
+import decimal
+import itertools
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from pytest_judge.errors import JudgeError
-from pytest_judge.items.pairs.tables import Table
-from pytest_judge.records import Label
+from pytest_judge.items.pairs.data_files import open_rows
+from pytest_judge.items.pairs.fields import Unusable, leaves, loose, pick, unpacked
+from pytest_judge.items.pairs.rows import DataFile, FileRow, listing, shown
+from pytest_judge.support.texts import join_passages
 
-MAX_CHARACTERS = 100_000
+MAX_CHARACTERS = 1_000_000
 
-PLAIN_LABELS: dict[str, Label] = {"pass": "pass", "fail": "fail"}
-_USUAL_LABELS: dict[str, Label] = {
-    **PLAIN_LABELS,
-    **{"true": "pass", "false": "fail", "yes": "pass", "no": "fail", "1": "pass", "0": "fail"},
-}
-_LABEL_COLUMN = re.compile(r"label|verdict|judge?ment", re.IGNORECASE)
-_ROW_ID_COLUMN = re.compile(r"|#|id|idx|index|unnamed: 0", re.IGNORECASE)
-_SOUNDS_WRONG = {"bad", "contradiction", "fail", "failed", "incorrect", "refutes", "wrong"}
+_SAMPLE_ROWS = 1000  # in which a stream's columns are sought
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+# Where LangChain, LlamaIndex, deepeval and chat APIs keep the words of a passage.
+_PASSAGE_FIELDS = (
+    "page_content",
+    "pageContent",
+    "text",
+    "content",
+    "context",
+    "kwargs.page_content",
+    "node.text",
+)
 
 
-class LabelledRow(NamedTuple):
+class Pair(NamedTuple):
+    """One row, as a judge meets it. The reference and the text may be empty."""
+
     number: int
     reference: str
     text: str
-    label: Label
+    question: str = ""
+    row_id: str = ""
+    slices: Mapping[str, str] = frozendict()
 
 
-def labelled_rows(
-    table: Table, columns: Mapping[str, str], labels: Mapping[str, Label]
-) -> Iterator[LabelledRow]:
-    """Every row of the table. Without a label column, each is a pass."""
-    if not any(table.columns):
-        raise JudgeError(f"{table.path} is empty. Give it a reference and a text in each row.")
-    reference_at, text_at = (_place(table, role, columns) for role in ("reference", "text"))
-    label_at = _label_place(table, columns, labels, {reference_at, text_at})
-    if reference_at == text_at or label_at in (reference_at, text_at):
-        name = table.columns[reference_at if label_at == reference_at else text_at]
-        raise JudgeError(f"{table.path}: {name!r} is named for two roles. Give each its column.")
-    if not table.rows:
-        raise JudgeError(f"{table.path} has no pairs under its header. Add some.")
-    meanings = _meanings(labels)
-    for number, cells in table.rows:
-        reference = _text(table, number, "reference", cells[reference_at])
-        text = _text(table, number, "text", cells[text_at])
-        label = "pass" if label_at is None else meanings.get(_label_key(cells[label_at]))
-        if label is None:
-            assert label_at is not None
-            raise _unknown_label(table, number, label_at, cells[label_at])
-        # An empty text is a real way to fail, but nothing else may be empty.
-        if not reference.strip() or not (text.strip() or label == "fail"):
-            role = "text" if reference.strip() else "reference"
-            raise JudgeError(
-                f"{table.where(number)}: the {role} is empty. Fill it in, or remove the "
-                f"{table.unit}."
-            )
-        yield LabelledRow(number, reference, text, label)
+@dataclass(frozen=True)
+class Columns:
+    """The name of each role's column. It is empty if the file has none."""
+
+    reference: str
+    text: str
+    question: str
+    id: str
+    by: tuple[str, ...]
+
+    @property
+    def names(self) -> list[str]:
+        return list(filter(None, (self.reference, self.text, self.question, self.id, *self.by)))
 
 
-def listing(entries: Sequence[str], limit: int = 10) -> str:
-    more = f" and {len(entries) - limit:,} more" if len(entries) > limit else ""
-    return ", ".join(entries[:limit]) + more
+def stream_pairs(path: Path, named: Mapping[str, str]) -> Iterator[Pair]:
+    """Every row of a log of any length, under the columns that `parse_columns` gave."""
+    file = open_rows(path, required_names(named))
+    rows = iter(file.rows)
+    sample = list(itertools.islice(rows, _SAMPLE_ROWS))
+    columns = find_columns(file, sample, named)
+    return (read_pair(file, row, columns) for row in itertools.chain(sample, rows))
 
 
-def _shown(value: str) -> str:
-    return repr(value if len(value) <= 40 else value[:37] + "...")
+def required_names(named: Mapping[str, str]) -> list[str]:
+    return [named.get(role, role) for role in ("reference", "text")]
 
 
-def _place(table: Table, role: str, columns: Mapping[str, str]) -> int:
-    name = columns.get(role, role)
-    place = table.find(name)
-    if place is None:
+def find_columns(file: DataFile, rows: Sequence[FileRow], named: Mapping[str, str]) -> Columns:
+    if not rows and not file.header:
+        raise JudgeError(f"{file.path} is empty. Give it a reference and a text in each row.")
+    reference, text = required_names(named)
+    by = tuple(filter(None, named.get("by", "").split(",")))
+    # Results may be broken down by a column that has another role too.
+    given = [reference, text, *filter(None, map(named.get, ("question", "id", "label")))]
+    for name in (*given, *by):
+        require_column(file, rows, name)
+    if not rows:
+        raise JudgeError(f"{file.path} has no pairs under its header. Add some.")
+    taken = list(map(loose, given))
+    for name in given:
+        if taken.count(loose(name)) > 1:
+            raise JudgeError(f"{file.path}: {name!r} is named for two roles. Give each its column.")
+
+    def by_default(role: str) -> str:
+        cells = [cell for row in rows if (cell := pick(row.fields, role)) is not Unusable.MISSING]
+        fits = cells and role not in taken and all(as_text(cell) is not None for cell in cells)
+        return role if fits else ""
+
+    question, row_id = (
+        named[role] if role in named else by_default(role) for role in ("question", "id")
+    )
+    return Columns(reference, text, question, row_id, by)
+
+
+def has_column(file: DataFile, rows: Sequence[FileRow], name: str) -> bool:
+    records = itertools.chain([dict.fromkeys(file.header)], (row.fields for row in rows))
+    return any(pick(fields, name) is not Unusable.MISSING for fields in records)
+
+
+def require_column(file: DataFile, rows: Sequence[FileRow], name: str) -> None:
+    if not has_column(file, rows, name):
+        nested = (leaf for row in rows[:100] for leaf, _ in leaves(row.fields))
+        # A list is named whole, as its first element would be only one of the passages.
+        names = dict.fromkeys(re.sub(r"\.0\b", "", leaf) for leaf in nested) or file.header
         raise JudgeError(
-            f"{table.path} has no column {name!r}. Its columns are "
-            f"{listing([_shown(column) for column in table.columns if column], 20)}. Name the "
-            "right ones with --judge-columns reference=COLUMN,text=COLUMN,label=COLUMN, or under "
-            "'columns:' in a task."
+            f"{file.path} has no column {name!r}. Its columns are "
+            f"{listing([shown(each) for each in names if each], 30)}. Name the right ones with "
+            "--judge-columns reference=COLUMN,text=COLUMN,label=COLUMN, or under 'columns:' in a "
+            "task."
         )
-    return place
 
 
-def _label_place(
-    table: Table, columns: Mapping[str, str], labels: Mapping[str, Label], used: set[int]
-) -> int | None:
-    if columns.get("label") == "":
-        return None
-    if "label" in columns or labels or table.find("label") is not None:
-        return _place(table, "label", columns)
-    for place, name in enumerate(table.columns):
-        if place not in used and _holds_labels(table, place):
-            raise JudgeError(
-                f"{table.path} has no column 'label', but {_shown(name)} seems to hold labels. Use "
-                f"it with --judge-columns label={name}, or take every pair as good with "
-                "--judge-columns label= and no name."
-            )
-    return None
+def read_cell(file: DataFile, row: FileRow, name: str) -> object:
+    cell = pick(row.fields, name) if name else None
+    if cell is Unusable.REPEATED:
+        raise JudgeError(f"{file.path} has two columns named {name!r}. Rename one.")
+    return None if cell is Unusable.MISSING else cell
 
 
-def _holds_labels(table: Table, place: int) -> bool:
-    """Whether ignoring this column might take wrong texts for good ones."""
-    values = {_label_key(cells[place]) for _, cells in table.rows} - {""}
-    meanings = {_USUAL_LABELS.get(value) for value in values}
-    name = table.columns[place]
-    if meanings <= {"pass"} or (_ROW_ID_COLUMN.fullmatch(name) and len(values) == len(table.rows)):
-        return False
-    return None not in meanings or bool(_LABEL_COLUMN.search(name) or values & _SOUNDS_WRONG)
+def read_pair(file: DataFile, row: FileRow, columns: Columns) -> Pair:
+    def read(role: str, name: str) -> str:
+        return _checked(file, row, role, name, as_text(read_cell(file, row, name)))
 
-
-def _meanings(labels: Mapping[str, Label]) -> Mapping[str, Label]:
-    # A mapping replaces the usual labels: after pass=0, a 1 must not quietly be a pass too.
-    mapped: dict[str, Label] = {}
-    for value, label in labels.items():
-        if mapped.setdefault(_label_key(value), label) != label:
-            raise JudgeError(f"the label {value!r} is both pass and fail, case aside. Keep one.")
-    return PLAIN_LABELS | mapped if mapped else _USUAL_LABELS
-
-
-def _label_key(cell: object) -> str:
-    # A column of 1 and 0 turns into 1.0 and 0.0 in spreadsheets and data frames.
-    return "" if cell is None else str(cell).strip().casefold().removesuffix(".0")
-
-
-def _unknown_label(table: Table, number: int, place: int, cell: object) -> JudgeError:
-    if not _label_key(cell):
-        return JudgeError(f"{table.where(number)}: the label is empty. Write pass or fail.")
-    found = {_label_key(cells[place]): str(cells[place]) for _, cells in table.rows}
-    return JudgeError(
-        f"{table.where(number)}: unknown label {_shown(str(cell))}. The column holds "
-        f"{listing([_shown(value) for key, value in found.items() if key])}. Say what each "
-        "means, as in --judge-columns pass=SUPPORTS,fail=REFUTES (a key may repeat), or under "
-        "'columns:' in a task."
+    text = read("text", columns.text)
+    reference = _reference(read_cell(file, row, columns.reference), text)
+    return Pair(
+        row.number,
+        _checked(file, row, "reference", columns.reference, reference),
+        text,
+        read("question", columns.question),
+        read("ID", columns.id).strip(),
+        frozendict({name: read(f"field {name!r}", name).strip() for name in columns.by}),
     )
 
 
-def _text(table: Table, number: int, role: str, cell: object) -> str:
-    if isinstance(cell, str):
-        if len(cell) > MAX_CHARACTERS:
-            problem = f"is over the limit of {MAX_CHARACTERS:,} characters. Shorten it"
-        elif not cell.isascii() and _HALF_CHARACTER.search(cell):
-            problem = "holds half of a surrogate pair. Remove that \\u escape"
-        else:
+def as_text(cell: object) -> str | None:
+    """None for what is no one plain value."""
+    match cell:
+        case str():
             return cell
-    elif cell is None:
-        return ""
-    elif isinstance(cell, bool):
-        return str(cell).lower()
-    elif isinstance(cell, float):
-        return f"{cell:.15g}"  # as many digits as a spreadsheet keeps
-    elif isinstance(cell, int | datetime.date | datetime.time | datetime.timedelta):
-        return str(cell)
+        case None:
+            return ""
+        case bool():
+            return str(cell).lower()
+        case float():
+            return "" if math.isnan(cell) else f"{cell:.15g}"  # the digits that a spreadsheet keeps
+        case int() | decimal.Decimal() | datetime.date() | datetime.time() | datetime.timedelta():
+            return str(cell)
+        case bytes():
+            return cell.decode(errors="surrogateescape")
+        case [only] if not isinstance(only, list):
+            return as_text(only)
+    return None
+
+
+def _reference(cell: object, text: str) -> str | None:
+    if not isinstance(cell, str):
+        return _passages(cell)
+    # A CSV holds a list as a string. But where the text is one too, lists are what is compared.
+    saved = unpacked(cell)
+    if isinstance(saved, list) and isinstance(unpacked(text), str):
+        joined = _passages(saved)
+        if joined is not None and (not saved or any(map(str.isalpha, joined))):
+            return joined
+    return cell
+
+
+def _passages(cell: object, depth: int = 4) -> str | None:
+    if isinstance(cell, dict) and depth:
+        found = (pick(cell, name) for name in _PASSAGE_FIELDS)
+        words = next((each for each in found if isinstance(each, str | list)), Unusable.MISSING)
+        return _passages(words, depth - 1)
+    if isinstance(cell, list) and depth:
+        passages = [_passages(each, depth - 1) for each in cell]
+        return None if None in passages else join_passages(list(filter(None, passages)))
+    return as_text(cell)
+
+
+def _checked(file: DataFile, row: FileRow, role: str, name: str, text: str | None) -> str:
+    if text is None:
+        problem = (
+            "is a list, an object or a formula's error. Replace it with text, or name the field "
+            f"inside it, as in {name}.FIELD"
+        )
+    elif len(text) > MAX_CHARACTERS:
+        problem = f"is over the limit of {MAX_CHARACTERS:,} characters. Shorten it"
+    elif not text.isascii() and _HALF_CHARACTER.search(text):
+        problem = "holds half of a surrogate pair, or a byte that is no UTF-8. Remove it"
     else:
-        problem = "is a list, an object or a formula's error. Replace it with text"
-    raise JudgeError(f"{table.where(number)}: the {role} {problem}.")
+        return text
+    raise JudgeError(f"{file.where(row.number)}: the {role} {problem}.")

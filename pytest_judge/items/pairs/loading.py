@@ -1,5 +1,6 @@
 """A user's own pairs as items: as labelled, or taken as good and given wrong twins."""
 
+import hashlib
 import random
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,16 +9,22 @@ from pathlib import Path
 
 from pytest_judge.errors import JudgeError, unknown
 from pytest_judge.items.mutations.mutator import mutate
-from pytest_judge.items.pairs.columns import PLAIN_LABELS, LabelledRow, labelled_rows, listing
+from pytest_judge.items.pairs.columns import Pair, find_columns, read_pair, required_names
 from pytest_judge.items.pairs.copies import mark_copies, plain, tidy
-from pytest_judge.items.pairs.tables import Table, read_table
+from pytest_judge.items.pairs.data_files import read_rows
+from pytest_judge.items.pairs.label_columns import find_label_column
+from pytest_judge.items.pairs.labels import PLAIN_LABELS, as_grade, read_labels
+from pytest_judge.items.pairs.rows import MAX_MEGABYTES, DataFile, listing
 from pytest_judge.records import Item, Label, RelationName
 from pytest_judge.support.counting import counted
+from pytest_judge.support.decoding import read_bytes
+from pytest_judge.support.texts import is_blank
 
 # The wrong text made from row 12 is item 1000012. No file may have that many rows.
 MUTATED_OFFSET = 1_000_000
 
-_ROLES = ("reference", "text", "label")
+_OPTIONAL = ("label", "question", "id")  # with no name, these mean that there is no such column
+_KEYS = ("reference", "text", *_OPTIONAL, "by", "cutoff", *PLAIN_LABELS)
 
 
 @dataclass(frozen=True)
@@ -29,23 +36,35 @@ class Pairs:
 
 
 def parse_columns(option: str) -> tuple[dict[str, str], dict[str, Label]]:
-    """Read `reference=a,text=b,label=c,pass=SUPPORTS,fail=REFUTES` as columns and labels."""
+    """Read `reference=a,text=b,label=c,pass=SUPPORTS,fail=REFUTES` as columns and labels.
+
+    The columns hold `cutoff` too, and every `by` with commas between them.
+    """
     columns: dict[str, str] = {}
     labels: dict[str, Label] = {}
     for part in filter(str.strip, option.split(",")):
         key, equals, value = (each.strip() for each in part.partition("="))
-        if not equals or not (value or key == "label"):
+        if not equals or not (value or key in _OPTIONAL):
             raise JudgeError(
                 f"--judge-columns: cannot read {part.strip()!r}. Write it as "
                 "reference=COLUMN,text=COLUMN,label=COLUMN."
             )
-        if key in _ROLES:
-            if columns.setdefault(key, value) != value:
-                raise JudgeError(f"--judge-columns: {key} is given twice. Keep one.")
-        elif key not in PLAIN_LABELS:
-            raise JudgeError(f"--judge-columns: {unknown('key', key, [*_ROLES, *PLAIN_LABELS])}")
-        elif labels.setdefault(value, PLAIN_LABELS[key]) != key:
-            raise JudgeError(f"--judge-columns: {value!r} is both pass and fail. Keep one.")
+        if key not in _KEYS:
+            raise JudgeError(f"--judge-columns: {unknown('key', key, _KEYS)}")
+        if key in PLAIN_LABELS:
+            if labels.setdefault(value, PLAIN_LABELS[key]) != key:
+                raise JudgeError(f"--judge-columns: {value!r} is both pass and fail. Keep one.")
+        elif key == "by" and key in columns:
+            columns[key] += f",{value}"
+        elif columns.setdefault(key, value) != value:
+            raise JudgeError(f"--judge-columns: {key} is given twice. Keep one.")
+    if "cutoff" in columns and as_grade(columns["cutoff"]) is None:
+        raise JudgeError("--judge-columns: cutoff takes a number, as in cutoff=4 or cutoff=0.8.")
+    if columns.get("label") == "" and (labels or "cutoff" in columns):
+        raise JudgeError(
+            "--judge-columns: label= with no name ignores all labels. Name their column, or leave "
+            "out pass, fail and cutoff."
+        )
     return columns, labels
 
 
@@ -58,51 +77,76 @@ def load_pairs(
     relation: RelationName = "same",
 ) -> Pairs:
     """Items in file order, each numbered by its row, line or record."""
-    table = read_table(path, [columns.get(role, role) for role in ("reference", "text")])
-    rows = _distinct(table, labelled_rows(table, columns, labels))
-    items = mark_copies([Item(*row, source="labelled", relation=relation) for row in rows])
-    remarks = _copy_notes(items, dropped=len(table.rows) - len(rows))
-    if any(row.label == "fail" for row in rows):
-        notes = [_balance(rows)]
+    sha256 = hashlib.sha256(read_bytes(path, max_megabytes=MAX_MEGABYTES)).hexdigest()
+    file = read_rows(path, required_names(columns))
+    rows = list(file.rows)
+    found = find_columns(file, rows, columns)
+    verdicts: Sequence[Label | None] = ["pass"] * len(rows)
+    if label_column := find_label_column(file, rows, found, columns, labels):
+        cutoff = as_grade(columns.get("cutoff", ""))
+        verdicts = read_labels(file, rows, label_column, labels, cutoff)
+    labelled = [
+        _item(file, read_pair(file, row, found), label, relation)
+        for row, label in zip(rows, verdicts, strict=True)
+        if label
+    ]
+    items = mark_copies(_distinct(file, labelled))
+    remarks = _copy_notes(items, dropped=len(labelled) - len(items))
+    if left_out := len(rows) - len(labelled):
+        remarks.insert(0, f"Left out {counted(left_out, 'row')} with no label.")
+    if "fail" in verdicts:
+        notes = [_balance(items)]
     else:
-        items = list(_with_wrong_twins(items, seed))
-        notes = _mutation_notes(len(rows), len(items) - len(rows))
-    is_unlabelled = "label" not in columns and table.find("label") is None
-    return Pairs(tuple(items), (*notes, *remarks, *table.notes), table.sha256, is_unlabelled)
+        good, items = len(items), list(_with_wrong_twins(items, seed))
+        notes = _mutation_notes(good, len(items) - good)
+    is_unlabelled = not label_column and "label" not in columns
+    return Pairs(tuple(items), (*notes, *remarks, *file.notes), sha256, is_unlabelled)
 
 
-def _distinct(table: Table, rows: Iterable[LabelledRow]) -> list[LabelledRow]:
-    first_seen: dict[tuple[str, ...], LabelledRow] = {}
+def _item(file: DataFile, pair: Pair, label: Label, relation: RelationName) -> Item:
+    # An empty text is a real way to fail, but nothing else may be empty.
+    if is_blank(pair.reference) or (is_blank(pair.text) and label == "pass"):
+        role = "reference" if is_blank(pair.reference) else "text"
+        raise JudgeError(
+            f"{file.where(pair.number)}: the {role} is empty. Fill it in, or remove the "
+            f"{file.unit}."
+        )
+    return Item(**pair._asdict(), label=label, source="labelled", relation=relation)
+
+
+def _distinct(file: DataFile, items: Iterable[Item]) -> list[Item]:
+    first_seen: dict[tuple[str, ...], Item] = {}
     conflicts = []
-    for row in rows:
-        pair = plain(row.reference), plain(row.text)
-        first_seen.setdefault((*pair, row.label), row)
-        other = first_seen.get((*pair, "pass" if row.label == "fail" else "fail"))
+    for item in items:
+        pair = tuple(map(plain, _words(item)))
+        first_seen.setdefault((*pair, item.label), item)
+        other = first_seen.get((*pair, "pass" if item.label == "fail" else "fail"))
         # Case may be the very error: 5 mW is not 5 MW.
-        if other and (tidy(other.reference), tidy(other.text)) == (
-            tidy(row.reference),
-            tidy(row.text),
-        ):
-            conflicts.append(f"{table.unit}s {other.number} and {row.number}")
+        if other and list(map(tidy, _words(other))) == list(map(tidy, _words(item))):
+            conflicts.append(f"{file.unit}s {other.number} and {item.number}")
     if conflicts:
         raise JudgeError(
-            f"{table.path}: the same pair is labelled both pass and fail in "
+            f"{file.path}: the same pair is labelled both pass and fail in "
             f"{listing(conflicts)}. Keep one label for each pair."
         )
     return list(first_seen.values())
 
 
+def _words(item: Item) -> tuple[str, str, str]:
+    return item.reference, item.question, item.text
+
+
 def _with_wrong_twins(items: Sequence[Item], seed: int) -> Iterator[Item]:
-    seen = {(item.reference, item.text) for item in items}
+    seen = set(map(_words, items))
     first_twins: dict[int, int] = {}
     for item in items:
         yield replace(item, source="mutated")
         # Seeded by the pair, so that adding or sorting rows keeps the stored replies useful.
         rng = random.Random(f"{seed}\n{item.reference}\n{item.text}")
         mutation = mutate(item.text, item.reference, rng)
-        if mutation and (item.reference, mutation[0]) not in seen:
+        if mutation and (item.reference, item.question, mutation[0]) not in seen:
             wrong, change = mutation
-            seen.add((item.reference, wrong))
+            seen.add((item.reference, item.question, wrong))
             number = item.number + MUTATED_OFFSET
             first = first_twins.setdefault(item.original or item.number, number)
             yield replace(
@@ -130,7 +174,7 @@ def _copy_notes(items: Sequence[Item], dropped: int) -> list[str]:
     return notes
 
 
-def _balance(rows: Sequence[LabelledRow]) -> str:
+def _balance(rows: Sequence[Item]) -> str:
     wrong = sum(row.label == "fail" for row in rows)
     right = len(rows) - wrong
     remark = ", unbalanced" if min(right, wrong) < 0.4 * len(rows) else ""

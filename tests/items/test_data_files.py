@@ -6,12 +6,15 @@ import tracemalloc
 from unittest.mock import Mock
 
 import openpyxl
+import pyarrow.parquet
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from pytest_judge.errors import JudgeError
-from pytest_judge.items.pairs import grids, tables
+from pytest_judge.items.pairs import data_files, loading
+from pytest_judge.items.pairs import rows as limits
+from pytest_judge.items.pairs.copies import tidy
 from pytest_judge.items.pairs.loading import load_pairs
 from pytest_judge.support.decoding import read_bytes, read_text
 
@@ -39,6 +42,15 @@ def workbook(*sheets, edit=lambda sheet: None):
         edit(sheet)
     content = io.BytesIO()
     book.save(content)
+    return content.getvalue()
+
+
+def parquet(records, **more_columns):
+    table = pyarrow.Table.from_pylist(records)
+    for name, cells in more_columns.items():
+        table = table.append_column(name, cells)
+    content = io.BytesIO()
+    pyarrow.parquet.write_table(table, content)
     return content.getvalue()
 
 
@@ -74,6 +86,7 @@ FORMS = {
         [1, 2, 3],
     ),
     "jsonl": ("jsonl", "\n\n".join(map(json.dumps, RECORDS)), [1, 3, 5]),
+    "parquet": ("parquet", parquet(RECORDS), [1, 2, 3]),
     "xlsx": ("xlsx", workbook([["Read me"]], [[], HEADER, *ROWS]), [3, 4, 5]),
 }
 
@@ -110,6 +123,12 @@ def test_numbers_stay_as_written(load):
     assert rows_of(load("xlsx", workbook([HEADER, [42, 0.1, False]]))) == [["42", "0.1", "fail"]]
 
 
+def test_parquet_may_nest_and_may_time_to_the_nanosecond(load):
+    record = {"reference": [{"text": "a"}, {"text": "b"}], "text": "c", "label": False}
+    logged = pyarrow.array([1_700_000_000_123_456_789], pyarrow.timestamp("ns", "UTC"))
+    assert rows_of(load("parquet", parquet([record], at=logged))) == [["a\n\nb", "c", "fail"]]
+
+
 def test_a_merged_reference_belongs_to_each_row(load):
     rows = [HEADER, ["a", "b", 1], [None, "c", 0]]
     content = workbook(rows, edit=lambda sheet: sheet.merge_cells("A2:A3"))
@@ -134,19 +153,25 @@ REFUSALS = [
     ("csv", "reference,text\n", "no pairs under its header"),
     ("csv", "reference,text\na,b,c", "row 2: 3 cells under 2 columns"),
     ("csv", 'Title\nreference,text\na,b\n"c,d\ne,f', "row 4: a quoted cell does not end"),
+    ("csv", 'reference,text,label\n"a,b,1\nc,d,0\ne 5",f,1', "row 2: a quote seems to join"),
+    ("csv", 'reference,text,label\na,b,0\n"c,d,0\ne,f 5",1', "row 3: a quote seems to join"),
+    ("csv", "reference,text\nZoë,a\n".encode() + b"caf\xe9,b", "line 3: some characters are not"),
+    ("csv", "reference,text\nZoë Léa,".encode() + b"caf\xe9", "line 2: some characters are not"),
+    ("json", json.dumps({"train": RECORDS, "test": RECORDS}), "pairs under 'train', 'test'"),
     ("csv", "reference,text,text\na,b,c", "two columns named 'text'"),
     ("tsv", "one\ttwo\nx, y, z, w\tv", "no column 'reference'. Its columns are 'one', 'two'"),
-    ("csv", "reference,text\na," + "b" * 100_001, "row 2: the text is over the limit"),
+    ("csv", "reference,text\na," + "b" * 1_000_001, "row 2: the text is over the limit"),
     ("csv", workbook([HEADER]), "is not text"),
     ("jsonl", '{"reference": "a", "text": "b"}\n{"reference"', "line 2, column 13: not valid"),
     ("json", "[1]", "record 1: expected an object"),
     ("json", "[" * 200_000, "nested too deeply"),
-    ("jsonl", '{"reference": "a", "text": ["b"]}', "line 1: the text is a list"),
+    ("jsonl", '{"reference": "a", "text": ["b", "c"]}', "line 1: the text is a list"),
     ("jsonl", r'{"reference": "a", "text": "\ud83d"}', "half of a surrogate pair"),
     ("xlsx", "reference,text", "not a readable xlsx file"),
     ("xlsx", workbook([HEADER, ["a", "#REF!", 0]]), "row 2: the text is .* a formula's error"),
     ("xlsx", workbook([HEADER], edit=lambda sheet: sheet.cell(400_000, 16_000, 1)), "20,000,000"),
-    ("parquet", "PAR1", r"name it \.csv"),
+    ("parquet", "PAR1", "not a readable Parquet file"),
+    ("xml", "<pairs/>", r"name it \.csv"),
 ]
 
 
@@ -159,9 +184,13 @@ def test_refusals_name_the_place(load, suffix, content, message):
 @pytest.mark.parametrize(
     ("module", "limit", "form", "message"),
     [
-        *[(grids, "MAX_ROWS", form, "0 rows") for form in ("csv", "json", "jsonl", "xlsx")],
-        (grids, "MAX_UNPACKED_MEGABYTES", "xlsx", "0 MB"),
-        (tables, "MAX_MEGABYTES", "csv", "0 MB"),
+        *[
+            (limits, "MAX_ROWS", form, "0 rows")
+            for form in ("csv", "json", "jsonl", "parquet", "xlsx")
+        ],
+        (limits, "MAX_UNPACKED_MEGABYTES", "xlsx", "0 MB"),
+        (limits, "MAX_UNPACKED_MEGABYTES", "parquet", "0 MB"),
+        (loading, "MAX_MEGABYTES", "csv", "0 MB"),
     ],
 )
 def test_limits(load, monkeypatch, module, limit, form, message):
@@ -188,20 +217,55 @@ def test_one_late_accent_decodes(tmp_path, encoding):
     assert read_text(tmp_path / "file", max_megabytes=1) == text
 
 
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1251", "Паром уходит в девять утра."),
+        ("cp1250", "Łódź jest dużym miastem."),
+        ("cp932", "フェリーは9時に出発します"),
+        ("mac_roman", "Le café était déjà prêt."),
+    ],
+)
+def test_another_code_page_is_announced_in_data_and_refused_elsewhere(
+    load, tmp_path, encoding, text
+):
+    pairs = load("csv", f"reference,text,label\n{text},b,0".encode(encoding))
+    assert pairs.items[0].reference == text
+    assert pairs.notes[-1].startswith("The file is not UTF-8, and was read as")
+    (tmp_path / "file").write_bytes(text.encode(encoding))
+    with pytest.raises(JudgeError, match="Save it as UTF-8"):
+        read_text(tmp_path / "file", max_megabytes=1)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'reference,text,label\n"Hi Ann, Bo, Cy\nBye",b,0',
+        '"reference",text,label\n"1,2,3\n4",b,0',
+    ],
+)
+def test_a_cell_of_several_lines_is_not_taken_for_stray_quotes(load, content):
+    assert rows_of(load("csv", content)) == [[content.split('"')[-2], "b", "fail"]]
+
+
 cells = st.text('ab é,;|\t"\n\r\\', min_size=1, max_size=8).filter(str.strip)
 
 
 @given(
-    st.lists(st.tuples(cells, cells), min_size=1, max_size=4, unique=True),
+    st.lists(
+        st.tuples(cells, cells),
+        min_size=1,
+        max_size=4,
+        unique_by=lambda pair: tuple(map(tidy, pair)),
+    ),
     st.sampled_from(",;|\t"),
     st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     st.sampled_from([b"", codecs.BOM_UTF8]),
 )
 def test_any_text_survives(load, pairs, delimiter, quoting, mark):
     rows = [[*pair, "fail"] for pair in pairs]
-    # Enough tabs around a line break make a valid unquoted TSV too, and that reading wins.
-    has_bare_tabs = delimiter == "\t" and quoting == csv.QUOTE_MINIMAL
-    assume(not has_bare_tabs or all("".join(pair).count("\t") < 2 for pair in pairs))
+    # Enough delimiters around a line break make whole rows too, unless the header is quoted.
+    assume(quoting == csv.QUOTE_ALL or all("".join(pair).count(delimiter) < 2 for pair in pairs))
     content = delimited([HEADER, *rows], delimiter=delimiter, quoting=quoting)
     assert rows_of(load("csv", mark + content.encode())) == rows
 
@@ -233,4 +297,4 @@ def test_json_that_exhausts_the_memory_is_refused(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(json.JSONDecoder, "raw_decode", Mock(side_effect=MemoryError))
         with pytest.raises(JudgeError, match="does not fit in memory"):
-            tables.read_table(tmp_path / "pairs.json", ["reference", "text"])
+            data_files.read_rows(tmp_path / "pairs.json", ["reference", "text"])
