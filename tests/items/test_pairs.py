@@ -3,6 +3,7 @@ import hashlib
 import pytest
 
 from pytest_judge.errors import JudgeError
+from pytest_judge.items.pairs import loading
 from pytest_judge.items.pairs.loading import Pairs, parse_columns
 from pytest_judge.records import Change, Item
 
@@ -153,3 +154,15 @@ def test_twins_of_copies_are_copies(load):
 )
 def test_good_pairs_are_told_from_unlabelled_ones(load, content, option, is_unlabelled):
     assert load(f"reference,text{content}", option).is_unlabelled == is_unlabelled
+
+
+def test_twins_are_made_for_the_relation(tmp_path, monkeypatch):
+    monkeypatch.setattr(loading, "mutate", lambda text, reference, rng, relation: (relation, None))
+    (tmp_path / "pairs.csv").write_text("reference,text\na,b")
+    pairs = loading.load_pairs(
+        tmp_path / "pairs.csv", columns={}, labels={}, seed=0, relation="supported"
+    )
+    assert [(item.text, item.relation) for item in pairs.items] == [
+        ("b", "supported"),
+        ("supported", "supported"),
+    ]

@@ -178,7 +178,7 @@ def _passages(cell: object, depth: int = 4) -> str | None:
         return _passages(words, depth - 1)
     if isinstance(cell, list) and depth:
         passages = [_passages(each, depth - 1) for each in cell]
-        return None if None in passages else join_passages(list(filter(None, passages)))
+        return None if None in passages else join_passages(filter(None, passages))
     return as_text(cell)
 
 

@@ -143,7 +143,7 @@ def _with_wrong_twins(items: Sequence[Item], seed: int) -> Iterator[Item]:
         yield replace(item, source="mutated")
         # Seeded by the pair, so that adding or sorting rows keeps the stored replies useful.
         rng = random.Random(f"{seed}\n{item.reference}\n{item.text}")
-        mutation = mutate(item.text, item.reference, rng)
+        mutation = mutate(item.text, item.reference, rng, item.relation)
         if mutation and (item.reference, item.question, mutation[0]) not in seen:
             wrong, change = mutation
             seen.add((item.reference, item.question, wrong))
