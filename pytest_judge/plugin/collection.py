@@ -9,6 +9,7 @@ from typing import Any
 import pytest
 
 from pytest_judge.errors import JudgeError
+from pytest_judge.plugin import options
 from pytest_judge.plugin.job import Job
 from pytest_judge.plugin.settings import Settings
 from pytest_judge.questions.framings import FRAMINGS
@@ -60,6 +61,11 @@ class TaskCollection(Job):
                 f"{path} and {self._paths[task.name]} both define the task {task.name!r}. "
                 "Give one of them another file name, or a 'name'."
             )
+        overrides = (
+            options.typed(self.config, "relation") or "relation" not in task.model_fields_set
+        )
+        if self.settings.relation and overrides and not task.exercise:
+            task = task.model_copy(update={"relation": self.settings.relation})
         return self._with_data(task) if self.settings.data else task
 
     def _with_data(self, task: Task) -> Task | None:

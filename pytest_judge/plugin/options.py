@@ -13,11 +13,23 @@ OPTIONS = {
     "seed": ("N", "seed of the items and option orders (default: 0)"),
     "think": ("off|on|both", "ask with thinking (default: off)"),
     "max-tokens": ("N", "longest reply, thinking included (default: 4096)"),
-    "data": ("FILE", "your own pairs, as CSV, TSV, JSON, JSON Lines or xlsx"),
-    "columns": ("reference=a,text=b,label=c", "the data's columns; pass=X,fail=Y maps labels"),
+    "data": ("FILE", "your own pairs, as CSV, TSV, JSON, JSON Lines, Parquet or xlsx"),
+    "columns": (
+        "reference=a,text=b,label=c",
+        "the data's columns (a.b.0 is a nested field); also question=, id=, by= to break results "
+        "down, and pass=X,fail=Y or cutoff=N to read the labels",
+    ),
+    "relation": (
+        "same|supported",
+        "a right text states the reference's facts (the default), or claims only what is in it",
+    ),
+    "target": ("SHARE", "the share right, both ways, at which a judge is trusted (default: 0.9)"),
     "report": ("DIR", "the report folder (default: reports/latest)"),
     "gate": ("GATE", "fail unless, for example, 'caught>=0.9,accepted>=0.8'; repeatable"),
-    "certify": ("TARGET", "certify a checker at a share such as 0.9, and write checker.json"),
+    "certify": (
+        "PROMISE",
+        "certify a checker, and write checker.json: 0.9, or 'let_through<=0.1,accepted>=0.6'",
+    ),
     "checker": ("FILE", "the checker that the judge_checker fixture loads"),
     "fresh": (None, "ask again, and replace the stored replies"),
     "regrade": ("FILE", "grade a results.jsonl again; each changed grade fails"),

@@ -94,6 +94,7 @@ class Recording:
             return
         settings = self._settings
         repeat = {**asdict(settings.plan), "think": settings.think, "columns": settings.columns}
+        repeat["relation"] = settings.relation
         repeat["workers"] = len(getattr(self._config.option, "tx", [])) or 1
         try:
             publish(
@@ -139,6 +140,7 @@ class Recording:
             self._ordered(),
             judges=describe_judges(self._settings, measuring.judges),
             partial=self._why_partial(),
+            target=self._settings.target,
             notes=list(dict.fromkeys(notes)),
         )
         return self._summary
@@ -164,6 +166,8 @@ class Recording:
             words.append(f"--judge-data={shown(config, settings.data)}")
         if settings.data and settings.columns:
             words.append(f"--judge-columns={settings.columns}")
+        if settings.relation:
+            words += ["--judge-relation", settings.relation]
         return words
 
     def _where(self) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import pytest
 
@@ -16,12 +16,15 @@ from pytest_judge.plugin import locations, options
 from pytest_judge.questions.framings import FRAMINGS
 from pytest_judge.questions.plans import Plan
 from pytest_judge.questions.tasks import MAX_ITEMS, builtin_task_files
+from pytest_judge.records import RelationName
 
 MAX_RUNS = 100
+_RELATIONS: dict[str, RelationName] = {name: name for name in get_args(RelationName)}
 _THINK = {"off": (False,), "on": (True,), "both": (False, True)}
 # The jobs in which an option means something, for those that would mislead if they were ignored.
 _ONLY_WITH = {
     "gate": ("model",),
+    "target": ("model",),
     "accept": ("regrade",),
     "certify": ("certify",),
     "audit": ("audit",),
@@ -39,9 +42,11 @@ class Settings:
     think: tuple[bool, ...]
     data: Path | None
     columns: str
+    relation: RelationName | None  # for the tasks that name none, or for all if typed
     report: Path
     gates: tuple[Gate, ...]
     target: float
+    certify: str  # the promise, as the user wrote it
     fresh: bool
     regrade: Path | None
     accept: bool
@@ -55,9 +60,6 @@ def read_settings(config: pytest.Config) -> Settings:
             raise JudgeError(f"--judge-{name} is empty. Give it a value, or leave it out.")
     mode = _mode(config)
     words = {str(word).partition("=")[0] for word in config.invocation_params.args}
-    think = options.value(config, "think").lower() or "off"
-    if think not in _THINK:
-        raise JudgeError(f"--judge-think: {unknown('value', think, _THINK)}")
     columns = options.value(config, "columns")
     parse_columns(columns)
     if options.typed(config, "columns") and not options.value(config, "data"):
@@ -69,12 +71,14 @@ def read_settings(config: pytest.Config) -> Settings:
         models=_models(config) if mode in ("model", "certify") else {},
         tasks=_tasks(config),
         plan=_plan(config, mode),
-        think=_THINK[think],
+        think=_choice(config, "think", _THINK) or _THINK["off"],
         data=locations.path_option(config, "data"),
         columns=columns,
+        relation=_choice(config, "relation", _RELATIONS),
         report=locations.report_folder(config),
         gates=tuple(parse_gate(gate, FRAMINGS) for gate in options.value(config, "gate")),
-        target=_target(options.value(config, "certify") or "0.9"),
+        target=_target(config, mode),
+        certify=options.value(config, "certify"),
         fresh=options.value(config, "fresh"),
         regrade=locations.path_option(config, "regrade"),
         accept=options.value(config, "accept"),
@@ -90,6 +94,13 @@ def _mode(config: pytest.Config) -> str:
                 raise JudgeError("--judge-accept needs --judge-regrade=FILE.")
             raise JudgeError(f"--judge-{name} does not go with --judge-{mode}. Run them apart.")
     return mode
+
+
+def _choice[V](config: pytest.Config, name: str, choices: Mapping[str, V]) -> V | None:
+    given = options.value(config, name).lower()
+    if given and given not in choices:
+        raise JudgeError(f"--judge-{name}: {unknown('value', given, choices)}")
+    return choices.get(given)
 
 
 def _names(config: pytest.Config, name: str) -> list[str]:
@@ -145,13 +156,14 @@ def _plan(config: pytest.Config, mode: str) -> Plan:
     return Plan(**numbers)
 
 
-def _target(given: str) -> float:
+def _target(config: pytest.Config, mode: str) -> float:
+    is_bare = mode == "certify" and "=" not in options.value(config, "certify")
+    name = "certify" if is_bare else "target"
+    given = options.value(config, name) or "0.9"
     try:
         target = float(given[:-1]) / 100 if given.endswith("%") else float(given)
     except ValueError:
         target = 0
     if not 0.5 < target < 1:
-        raise JudgeError(
-            f"--judge-certify is {given}. Give a share between 0.5 and 1, such as 0.9."
-        )
+        raise JudgeError(f"--judge-{name} is {given}. Give a share between 0.5 and 1, such as 0.9.")
     return target
