@@ -1,8 +1,9 @@
 import pytest
 
-from pytest_judge.engines.llama.template import ChatTemplate, opens_thinking
+from pytest_judge.engines.llama.template import ChatTemplate
 from pytest_judge.errors import JudgeError
 from pytest_judge.records import Message
+from pytest_judge.support.thinking import left_open
 
 CHAT = [Message("user", "{{ 7 * 7 }} {% raw %}")]
 BODY = "{{ messages[0].content }}|"
@@ -17,6 +18,7 @@ def template(source):
     [
         ("", "none", [False, False]),
         ("<think>\n", "always", [True, True]),
+        ("<|channel>thought\n", "always", [True, True]),
         ("{% if not enable_thinking %}<think>\n\n</think>{% endif %}", "switch", [False, False]),
         ("<think>{% if not enable_thinking %}</think>{% endif %}", "switch", [False, True]),
     ],
@@ -24,7 +26,7 @@ def template(source):
 def test_thinking_is_told_from_the_rendered_prompt(ending, thinking, opens):
     chat = template(BODY + ending)
     assert chat.thinking == thinking
-    assert [opens_thinking(chat.render(CHAT, think=think)) for think in (False, True)] == opens
+    assert [bool(left_open(chat.render(CHAT, think=think))) for think in (False, True)] == opens
 
 
 def test_the_date_is_frozen_and_text_stays_text():

@@ -17,6 +17,7 @@ from pytest_judge.engines.llama.generation import Generation, first_tokens, loop
 from pytest_judge.errors import JudgeError
 from pytest_judge.models.entries import PathEntry
 from pytest_judge.records import ChatRequest, Message
+from pytest_judge.support.thinking import MARKERS
 
 SYSTEM = Message("system", "You compare two texts, and say whether they match.")
 KINDS = {
@@ -266,6 +267,14 @@ def test_thinking_is_set_apart_and_the_odds_are_read_after_it(model_file, opened
     assert reply.thinking_tokens == 6
     assert reply.probabilities == pytest.approx({"PASS": 0.731, "FAIL": 0.269}, abs=0.001)
     assert (unfinished.thinking, unfinished.text, unfinished.probabilities) == ("PASS", "", {})
+
+
+@pytest.mark.parametrize("markers", MARKERS, ids=lambda markers: markers.opening)
+def test_the_odds_are_read_after_thinking_in_any_markers(model_file, markers):
+    with closing(Model(model_file)) as model:
+        reply = write_reply(model, b"", f"{markers.opening}FAIL?{markers.closing}PASS<|im_end|>")
+    assert (reply.thinking, reply.text) == ("FAIL?", "PASS")
+    assert reply.probabilities == pytest.approx({"PASS": 0.731, "FAIL": 0.269}, abs=0.001)
 
 
 @pytest.mark.parametrize(

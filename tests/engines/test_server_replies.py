@@ -5,6 +5,8 @@ import pytest
 from pytest_judge.engines.server.replies import Completion, read_completion
 from pytest_judge.records import ChatRequest, Reply
 
+HARMONY = "<|channel|>analysis<|message|>B?<|end|><|start|>assistant<|channel|>final<|message|>A"
+
 
 def read(message, finish="stop", steps=None, usage=None, answers=("PASS", "FAIL"), thinks=False):
     """Each step maps tokens to probabilities, with the chosen token first."""
@@ -37,6 +39,13 @@ def read(message, finish="stop", steps=None, usage=None, answers=("PASS", "FAIL"
         ({"content": "Hm</think>A"}, "stop", True, Reply("A", thinking="Hm")),
         ({"content": "Surely A"}, "length", True, Reply("", "length", "Surely A")),
         ({"content": "A"}, "stop", True, Reply("A")),
+        ({"content": "<|channel>thought\nB?<channel|>A"}, "stop", True, Reply("A", thinking="B?")),
+        ({"content": "<|channel>thought\n<channel|>A"}, "stop", False, Reply("A")),
+        ({"content": "B?[/THINK]A"}, "stop", True, Reply("A", thinking="B?")),
+        ({"content": HARMONY}, "stop", False, Reply("A", thinking="B?")),
+        ({"content": "analysisB?assistantfinalA"}, "stop", False, Reply("A", thinking="B?")),
+        ({"content": "analysisSo B"}, "length", False, Reply("", "length", "So B")),
+        ({"content": "analysis shows A"}, "stop", False, Reply("analysis shows A")),
     ],
 )
 def test_thinking_is_kept_apart_from_the_answer(message, finish, thinks, expected):

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from pytest_judge.engines.llama.binding import Logits, Model
-from pytest_judge.engines.thinking import CLOSE, OPEN, split_thinking
 from pytest_judge.records import ChatRequest, Finish, Reply
+from pytest_judge.support.thinking import is_thinking, split_thinking
 
 # A reply loops when it ends in the same run of tokens this many times, and for at least this long.
 LOOP_REPEATS = 4
@@ -17,8 +17,6 @@ LOOP_TOKENS = 64
 # A loop that counts its turns differs only in digits. So does a list of IDs, which ends sooner.
 COUNTING_LOOP_TOKENS = 384
 LOOP_CHECK_EVERY = 8
-
-_OPEN, _CLOSE = OPEN.encode(), CLOSE.encode()
 
 
 @dataclass(eq=False)
@@ -44,7 +42,9 @@ class Generation:
         """Take the likeliest token."""
         token = int(logits.argmax())
         best = float(logits[token])
-        if self._answer_is_next():
+        written = self.text.decode(errors="replace")
+        thinks = is_thinking(written)
+        if self.answer_tokens and not thinks and not split_thinking(written)[1].strip(" \t\r\n*"):
             weights = np.exp(logits - best)
             total = float(weights.sum())
             self.probabilities = {
@@ -58,7 +58,7 @@ class Generation:
         if model.ends_reply(token):
             self.finish = "stop"
             return
-        self.thought += self._is_thinking()
+        self.thought += thinks
         self.tokens.append(token)
         self.text += model.piece(token)
         if self.generated >= self.limit:
@@ -68,12 +68,13 @@ class Generation:
 
     def reply(self) -> Reply:
         assert self.finish is not None
-        thinking, answer = split_thinking(self.text.decode(errors="replace"))
+        written = self.text.decode(errors="replace")
+        thinking, answer = split_thinking(written)
         return Reply(
             text=answer,
             finish=self.finish,
             thinking=thinking,
-            probabilities={} if self._is_thinking() else self.probabilities,
+            probabilities={} if is_thinking(written) else self.probabilities,
             margin=self.margin,
             prompt_tokens=self.prompt_length,
             computed_tokens=self.computed,
@@ -86,13 +87,6 @@ class Generation:
         written = self.tokens[self.prompt_length :]
         wording = [token for token in written if not model.piece(token).strip().isdigit()]
         return loops(written) or loops(wording, COUNTING_LOOP_TOKENS)
-
-    def _is_thinking(self) -> bool:
-        return self.text.lstrip().startswith(_OPEN) and _CLOSE not in self.text
-
-    def _answer_is_next(self) -> bool:
-        answer = self.text.rpartition(_CLOSE)[2]
-        return bool(self.answer_tokens) and not answer.strip(b" \t\r\n*")
 
 
 def loops(tokens: list[int], least: int = LOOP_TOKENS) -> bool:

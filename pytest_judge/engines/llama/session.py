@@ -14,11 +14,11 @@ from pytest_judge.engines.llama.card import Card
 from pytest_judge.engines.llama.generation import Generation, first_tokens
 from pytest_judge.engines.llama.scheduler import generate
 from pytest_judge.engines.llama.settings import BATCH, PARALLEL
-from pytest_judge.engines.llama.template import SEAM, ChatTemplate, opens_thinking
-from pytest_judge.engines.thinking import OPEN
+from pytest_judge.engines.llama.template import SEAM, ChatTemplate
 from pytest_judge.models.entries import LlamaEntry
 from pytest_judge.records import ChatRequest, Message, Reply
 from pytest_judge.support.counting import common_length
+from pytest_judge.support.thinking import left_open
 
 # The cache fits a full batch of prompts with replies this long, within the limit of bytes. It
 # grows past that only for a sequence that needs more by itself.
@@ -87,7 +87,7 @@ class Session:
             preamble_length=common_length(preamble, tokens[:-1]),
             limit=min(request.max_tokens, context - len(tokens)),
             answer_tokens=self._answer_tokens(request.answers),
-            text=bytearray(OPEN.encode() if opens_thinking(prompt) else b""),
+            text=bytearray(left_open(prompt).encode()),
         )
 
     def _reference_end(self, generation: Generation) -> int:

@@ -11,10 +11,10 @@ from jinja2.ext import Extension, loopcontrols
 from jinja2.parser import Parser
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from pytest_judge.engines.thinking import OPEN
 from pytest_judge.errors import JudgeError
 from pytest_judge.records import Message, Thinking
 from pytest_judge.support.counting import common_length
+from pytest_judge.support.thinking import left_open
 
 TODAY = date(2026, 1, 1)
 
@@ -89,14 +89,10 @@ class ChatTemplate:
         on, off = (self.render([Message("user", "?")], think=think) for think in (True, False))
         if on != off:
             return "switch"
-        return "always" if opens_thinking(on) else "none"
+        return "always" if left_open(on) else "none"
 
     def _with_seams(self, content: str) -> str:
         return self._first_characters.sub(rf"\g<0>{SEAM}", content.replace(SEAM, "\ufffd"))
-
-
-def opens_thinking(prompt: str) -> bool:
-    return prompt.rstrip().endswith(OPEN)
 
 
 def _first_characters(special_tokens: Iterable[str]) -> re.Pattern[str]:

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, Field
 
-from pytest_judge.engines.thinking import CLOSE, OPEN, split_thinking
 from pytest_judge.records import ChatRequest, Finish, Reply
+from pytest_judge.support.thinking import MARKERS, THINK, Markers, opening_markers, split_thinking
 
 # Any other reason (abort, error, content_filter) means that the model did not get to answer.
 FINISHES: dict[str | None, Finish] = {
@@ -119,9 +119,14 @@ def _parts(said: Said, *, thinks: bool, cut_off: bool) -> tuple[str, str]:
     if said.thinking:
         return said.thinking, split_thinking(content)[1].lstrip()
     # A template may open the block itself. Then only its end shows, and only if it was reached.
-    if thinks and not content.lstrip().startswith(OPEN) and (CLOSE in content or cut_off):
-        content = OPEN + content
+    if thinks and not opening_markers(content) and ((closed := _first_closed(content)) or cut_off):
+        content = (closed or THINK).opening + content
     return split_thinking(content)
+
+
+def _first_closed(text: str) -> Markers | None:
+    closed = (each for each in MARKERS if each.closing in text)
+    return min(closed, key=lambda each: text.index(each.closing), default=None)
 
 
 def _answer_start(steps: Sequence[Step], text: str, *, thought: bool) -> int | None:
@@ -131,9 +136,10 @@ def _answer_start(steps: Sequence[Step], text: str, *, thought: bool) -> int | N
     written = "".join(step.token for step in steps)
     offset = 0
     if thought:
-        before, closed, _ = written.partition(CLOSE)
-        offset = len(before + closed) if closed else written.rfind(text.strip())
-        if offset < 0:
+        markers = opening_markers(written) or _first_closed(written)
+        if markers and markers.closing in written:
+            offset = written.index(markers.closing) + len(markers.closing)
+        elif (offset := written.rfind(text.strip())) < 0:
             return None
     offset = len(written) - len(written[offset:].lstrip())
     ends = list(itertools.accumulate(len(step.token) for step in steps))
