@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from pytest_judge import graders
 from pytest_judge.graders.scores import read_score
 from pytest_judge.items.mutations.mutator import decoys
+from pytest_judge.items.relations import RELATIONS, Relation
 from pytest_judge.questions.orders import Turn, letters
 from pytest_judge.questions.prompts import Prompt, write_messages
-from pytest_judge.records import ChatRequest, Item, Question, Reading
+from pytest_judge.records import ChatRequest, Item, Question, Reading, RelationName
 from pytest_judge.support.files import packaged
 from pytest_judge.support.yaml_files import load_yaml
 
-NONE_OF_THEM = "None of the other options states the same facts."
+NONE_OF_THEM = RELATIONS["same"].no_option
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,12 @@ class Menu:
 
 @dataclass(frozen=True)
 class Framing:
-    template: str
+    template: Callable[[Relation], str]
     reader: Callable[..., Reading]
     menu: Callable[[Item], Menu] | None = None
     needs_rewording: bool = False  # so it measures a model, but cannot check real output
     customisable: bool = False  # takes the user's template, answer words and examples
-    tuned_prompt: str | None = None  # a file, used unless the user words the question
+    tuned: bool = False  # uses the relation's tuned prompt, unless the user words the question
     by_odds: bool = False  # one forward pass, whose score decides
     takes_pairs: bool = False  # it means something to a judge that sees only the pair
 
@@ -46,66 +47,74 @@ def _choice(item: Item) -> Menu:
 
 
 def _ab_verdict(item: Item) -> Menu:
-    texts = ("Yes, it does.", "No, something differs.")
+    texts = ("Yes, it does.", RELATIONS[item.relation].denial)
     return Menu(texts, right=int(item.label == "fail"), passing=0)
 
 
 def _contrast(item: Item) -> Menu:
-    texts = (item.text, NONE_OF_THEM, *decoys(item.reference, item.text))
+    others = decoys(item.reference, item.text, item.relation)
+    texts = (item.text, RELATIONS[item.relation].no_option, *others)
     return Menu(texts, right=int(item.label == "fail"), passing=0)
 
 
 # The reference comes first and whatever is shuffled last, so that framings and runs share a prefix.
 _PAIR = "Reference: {reference}\n\nText: {text}\n\n"
 _VERDICT = _PAIR + "Reply {pass} if the text {condition}, or {fail} if not."
+_IS_IT = _PAIR + "Is it true that the text {condition}? Reply with a letter.\n{options}"
 _WHICH = "Reference: {reference}\n\nWhich option {condition}? Reply with its letter.\n{options}"
 
 FRAMINGS: Mapping[str, Framing] = {
     "verdict": Framing(
-        _VERDICT,
+        lambda _: _VERDICT,
         graders.read_verdict,
         customisable=True,
         takes_pairs=True,
     ),
-    "pick": Framing(_WHICH, graders.read_choice, _pick, needs_rewording=True),
-    "choice": Framing(_WHICH, graders.read_choice, _choice, needs_rewording=True),
+    "pick": Framing(lambda _: _WHICH, graders.read_choice, _pick, needs_rewording=True),
+    "choice": Framing(lambda _: _WHICH, graders.read_choice, _choice, needs_rewording=True),
     "which-fact": Framing(
-        _PAIR + "Which fact in the text differs from the reference? Name it in a few words. "
-        "Reply NONE if all facts match.",
+        lambda relation: _PAIR + relation.which_fact,
         graders.read_which_fact,
     ),
     "fact-by-fact": Framing(
-        _PAIR + 'Compare them fact by fact. Write one line for each fact, as "<fact>: same" or '
-        '"<fact>: different". End with "VERDICT: PASS" if all are the same, or else '
-        '"VERDICT: FAIL".',
+        lambda relation: _PAIR + relation.fact_by_fact,
         graders.read_fact_by_fact,
     ),
     "ab-verdict": Framing(
-        _PAIR + "Is it true that the text {condition}? Reply with a letter.\n{options}",
+        lambda _: _IS_IT,
         graders.read_choice,
         _ab_verdict,
     ),
-    "contrast": Framing(_WHICH, graders.read_choice, _contrast),
+    "contrast": Framing(lambda _: _WHICH, graders.read_choice, _contrast),
     "scored": Framing(
-        _VERDICT,
+        lambda _: _VERDICT,
         read_score,
         customisable=True,
-        tuned_prompt="prompts/scored.yaml",
+        tuned=True,
         by_odds=True,
         takes_pairs=True,
     ),
 }
 
 
-def complete_prompt(name: str, custom: Prompt) -> Prompt:
+def complete_prompt(name: str, custom: Prompt, relation: RelationName = "same") -> Prompt:
     """The prompt that a framing uses: the user's parts where it takes them, else its own."""
     framing = FRAMINGS[name]
+    template = framing.template(RELATIONS[relation])
     if not framing.customisable:
-        return Prompt(system=custom.system, condition=custom.condition, template=framing.template)
-    if framing.tuned_prompt and custom.model_fields_set <= {"examples"}:
-        tuned = load_yaml(packaged("tasks") / framing.tuned_prompt, Prompt)
-        return tuned.model_copy(update={"examples": custom.examples or tuned.examples})
-    return custom.model_copy(update={"template": custom.template or framing.template})
+        return Prompt(system=custom.system, condition=custom.condition, template=template)
+    prompt = custom.model_copy(update={"template": custom.template or template})
+    if not is_tuned(name, custom):
+        return prompt
+    tuned = load_yaml(packaged("tasks") / RELATIONS[relation].tuned_prompt, Prompt)
+    examples = custom.examples if "examples" in custom.model_fields_set else tuned.examples
+    # The tuned wording spells out the relation's condition, so it cannot ask the user's.
+    return (prompt if custom.condition else tuned).model_copy(update={"examples": examples})
+
+
+def is_tuned(name: str, custom: Prompt) -> bool:
+    """Whether a framing starts from the relation's tuned prompt, and not from the user's words."""
+    return FRAMINGS[name].tuned and custom.model_fields_set <= {"examples", "condition"}
 
 
 def pose(name: str, prompt: Prompt, item: Item, turn: Turn, max_tokens: int) -> Question:

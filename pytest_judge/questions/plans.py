@@ -2,18 +2,21 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from statistics import median
 
 from pytest_judge.items.exercises import EXERCISES
 from pytest_judge.items.generated.generator import BLOCK, generate_item
 from pytest_judge.items.pairs.loading import Pairs, load_pairs, parse_columns
-from pytest_judge.questions.framings import FRAMINGS, complete_prompt, pose
+from pytest_judge.items.relations import RELATIONS
+from pytest_judge.questions.framings import FRAMINGS, complete_prompt, is_tuned, pose
 from pytest_judge.questions.orders import Turn
 from pytest_judge.questions.tasks import Task
 from pytest_judge.records import ChatRequest, Item, Message, Question
 
 DEFAULT_ITEMS = 30
+_MUCH_SHORTER = 0.6  # of a reference's length. A paraphrase is about as long as its source.
 
 
 @dataclass(frozen=True)
@@ -36,23 +39,24 @@ def write_sheet(task: Task, plan: Plan) -> Sheet:
     if task.exercise:
         return Sheet(tuple(_exercises(task, task.exercise, plan)))
     items, notes = _data_items(task, plan) if task.data else _generated_items(task, plan)
+    notes += _condition_notes(task)
     questions = tuple(_questions(task, plan, items))
     return Sheet(questions, tuple(f"{task.name}: {note}" for note in notes))
 
 
 def task_item(task: Task, seed: int, number: int) -> Item:
     """One generated item of a task."""
-    return plant(task, generate_item(task.all_topics, _seed(task, seed), number))
+    return plant(task, generate_item(task.all_topics, _seed(task, seed), number, task.relation))
 
 
 def task_pairs(task: Task, seed: int) -> Pairs:
     """A task's data, less the rows that its prompt gives away as worked examples."""
     assert task.data is not None
     columns, labels = parse_columns(task.columns)
-    pairs = load_pairs(task.data, columns=columns, labels=labels, seed=seed)
+    pairs = load_pairs(task.data, columns=columns, labels=labels, seed=seed, relation=task.relation)
     shown = {example.reference for example in task.prompt.examples}
     items = tuple(plant(task, item) for item in pairs.items if item.reference not in shown)
-    notes = pairs.notes
+    notes = (*pairs.notes, *_length_notes(task, items))
     if left_out := len(pairs.items) - len(items):
         notes += (f"{left_out} pairs were left out, as the worked examples show their reference.",)
     return replace(pairs, items=items, notes=notes)
@@ -69,6 +73,28 @@ def plant(task: Task, item: Item) -> Item:
 
 def _seed(task: Task, seed: int) -> str:
     return f"{seed}/{task.same_items_as or task.name}"
+
+
+def _length_notes(task: Task, items: Sequence[Item]) -> list[str]:
+    if not items or not RELATIONS[task.relation].needs_every_fact:
+        return []
+    share = median(len(item.text) / max(len(item.reference), 1) for item in items)
+    note = (
+        f"A typical text is {share:.0%} as long as its reference, and a text that leaves a fact "
+        "out counts as wrong. If it may, add --judge-relation supported."
+    )
+    return [note] if share < _MUCH_SHORTER else []
+
+
+def _condition_notes(task: Task) -> list[str]:
+    if not task.prompt.condition or "examples" in task.prompt.model_fields_set:
+        return []
+    return [
+        f"{name} asks your condition after the worked examples of the relation {task.relation!r}. "
+        "If their labels do not fit it, give prompt.examples, which may be []."
+        for name in task.framings
+        if is_tuned(name, task.prompt)
+    ]
 
 
 def _generated_items(task: Task, plan: Plan) -> tuple[list[Item], list[str]]:
@@ -92,7 +118,7 @@ def _data_items(task: Task, plan: Plan) -> tuple[list[Item], list[str]]:
 
 
 def _questions(task: Task, plan: Plan, items: list[Item]) -> Iterator[Question]:
-    prompts = {name: complete_prompt(name, task.prompt) for name in task.framings}
+    prompts = {name: complete_prompt(name, task.prompt, task.relation) for name in task.framings}
     slots: Counter[tuple[int, str]] = Counter()
     for item in items:
         slot = slots[item.level, item.label]

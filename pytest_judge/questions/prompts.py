@@ -6,11 +6,14 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
+from pytest_judge.items.relations import RELATIONS
 from pytest_judge.records import FAIL, PASS, SAME_FACTS, Item, Label, Message
 from pytest_judge.support.schemas import Schema
 
 # Any other braces are the user's own text, such as a JSON example.
-_PLACEHOLDER = re.compile(r"\{(reference|text|condition|pass|fail|options)\}")
+_PLACEHOLDER = re.compile(r"\{(reference|text|question|condition|pass|fail|options)\}")
+# It goes first, since anywhere inside a user's template it might read as part of the reference.
+_QUESTION = "Question that the text answers (context only, not evidence): {question}\n\n"
 
 
 class Example(Schema):
@@ -57,25 +60,29 @@ def write_messages(prompt: Prompt, item: Item, options: Mapping[str, str]) -> tu
     """The chat for one question. All but its last message is the same for every item."""
     messages = [Message("system", prompt.system)] if prompt.system else []
     for example in prompt.examples:
-        asked = _fill(prompt, example.reference, example.text, SAME_FACTS, {})
+        shown = Item(0, example.reference, example.text, example.label, relation=item.relation)
         word = prompt.answers.for_pass if example.label == "pass" else prompt.answers.for_fail
-        messages += [Message("user", asked), Message("assistant", word)]
-    asked = _fill(prompt, item.reference, item.text, item.condition, options)
-    return (*messages, Message("user", asked))
+        messages += [Message("user", _fill(prompt, shown, {})), Message("assistant", word)]
+    return (*messages, Message("user", _fill(prompt, item, options)))
 
 
-def _fill(
-    prompt: Prompt, reference: str, text: str, condition: str, options: Mapping[str, str]
-) -> str:
+def _fill(prompt: Prompt, item: Item, options: Mapping[str, str]) -> str:
+    template = prompt.template or ""
+    if item.question and "{question}" not in template:
+        template = _QUESTION + template
+    # An item that sets no condition of its own asks about its relation.
+    usual = item.condition == SAME_FACTS
+    condition = RELATIONS[item.relation].condition if usual else item.condition
     # An option's further lines are indented, so that none can pose as another option.
     listed = (f"{letter}. " + "\n   ".join(each.splitlines()) for letter, each in options.items())
     values = {
-        "reference": reference,
-        "text": text,
+        "reference": item.reference,
+        "text": item.text,
+        "question": item.question,
         "condition": prompt.condition or condition,
         "pass": prompt.answers.for_pass,
         "fail": prompt.answers.for_fail,
         "options": "\n".join(listed),
     }
     # One pass, so that a placeholder inside a judged text stays text.
-    return _PLACEHOLDER.sub(lambda found: values[found[1]], prompt.template or "").strip()
+    return _PLACEHOLDER.sub(lambda found: values[found[1]], template).strip()

@@ -12,7 +12,7 @@ from pytest_judge.items.generated.topics import Topic, builtin_topics
 from pytest_judge.items.pairs.loading import parse_columns
 from pytest_judge.questions.framings import FRAMINGS
 from pytest_judge.questions.prompts import Prompt
-from pytest_judge.records import Probe
+from pytest_judge.records import Probe, RelationName
 from pytest_judge.support.files import expand_home, packaged
 from pytest_judge.support.functions import load_function
 from pytest_judge.support.schemas import Schema
@@ -41,6 +41,7 @@ class Task(Schema):
     description: str = ""
     items: int | None = Field(default=None, ge=1, le=MAX_ITEMS)
     framings: Names = Field(default=("verdict",), min_length=1)
+    relation: RelationName = "same"
     probe: Probe | None = None
 
     topics: Names = ()

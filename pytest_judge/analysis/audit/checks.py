@@ -8,7 +8,8 @@ from pytest_judge.analysis.audit.findings import Finding, items_of, judged
 from pytest_judge.analysis.audit.graders import check_graders
 from pytest_judge.analysis.audit.shortcuts import find_shortcuts
 from pytest_judge.items.generated.solvers import words
-from pytest_judge.records import Item, Question
+from pytest_judge.items.relations import RELATIONS
+from pytest_judge.records import Item, Question, Statement
 from pytest_judge.support.counting import grouped
 
 # Letters are dealt in blocks, and the last block may be partly used.
@@ -52,11 +53,18 @@ def _label_balance(items: Sequence[Item]) -> Finding:
     return Finding("PASS and FAIL are balanced", balanced, "; ".join(counts))
 
 
+def _changed_facts(item: Item, option: Statement) -> list[str]:
+    """A fact left out is a change only where the relation needs every fact."""
+    needed = item.facts if RELATIONS[item.relation].needs_every_fact else ()
+    names = sorted({*needed, *option.facts})
+    return [name for name in names if item.facts.get(name) != option.facts.get(name)]
+
+
 def _rewording_problems(item: Item) -> Iterator[str]:
     right = item.options[0]
     if words(right.text) == words(item.reference):
         yield f"the right text repeats the reference {item.reference!r}. Vary the wordings more"
-    if right.facts != item.facts:
+    if _changed_facts(item, right):
         yield f"the right text {right.text!r} changes a fact of {item.reference!r}"
 
 
@@ -69,8 +77,7 @@ def _repeated_options(item: Item) -> Iterator[str]:
 
 def _change_problems(item: Item) -> Iterator[str]:
     for option in item.options[1:]:
-        names = sorted(item.facts.keys() | option.facts.keys())
-        changed = [name for name in names if item.facts.get(name) != option.facts.get(name)]
+        changed = _changed_facts(item, option)
         before, after = (
             [facts.get(name) for name in changed] for facts in (item.facts, option.facts)
         )

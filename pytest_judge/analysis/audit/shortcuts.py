@@ -124,8 +124,11 @@ def _cue(
 
 def _shared_wording(item: Item) -> float:
     """Word overlap, leaving out the fact that the item's FAIL text changes or would change."""
-    change = item.options[1].change
-    return _overlap(item, set(words(f"{change.before} {change.after}")) if change else set())
+    right, wrong, *_ = item.options
+    at_stake = [wrong.change.before, wrong.change.after] if wrong.change else []
+    # An added claim takes the place of one that the right text shares with the reference.
+    at_stake += [value for name, value in right.facts.items() if name not in wrong.facts]
+    return _overlap(item, set(words(" ".join(at_stake))))
 
 
 def _overlap(item: Item, ignored: set[str]) -> float:

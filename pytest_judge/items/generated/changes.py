@@ -39,14 +39,19 @@ class Draw:
     spellings: Mapping[Kind, int] = field(default_factory=dict)  # the reference's, for a trap
 
 
-def draw_values(topic: Topic, rng: Random, *, wrong: int, traps: bool, only: str | None) -> Draw:
-    """The right values and `wrong` edits of them. With `only`, each lacks an entry of that list."""
+def draw_values(
+    topic: Topic, rng: Random, *, wrong: int, traps: bool, only: str | None, omissions: bool
+) -> Draw:
+    """The right values and `wrong` edits of them. With `only`, each lacks an entry of that list.
+
+    `omissions` says whether leaving an entry out makes a text wrong.
+    """
     values: dict[str, tuple[Value, ...]] = {}
     for name, fact in topic.facts.items():
         count = rng.choice(LIST_LENGTHS) if fact.several else 1
         values[name] = _fresh(rng, fact.source.values, count, _taken(topic, values, fact.source))
     names = [only] if only else list(topic.facts)
-    if traps and (choices := _traps(topic, names)):
+    if traps and (choices := _traps(topic, names, omissions)):
         name, trap = rng.choice(choices)
         if trap == LEFT_OUT:
             return _draw_left_out(topic, rng, values, name, wrong, may_add=not only)
@@ -60,11 +65,11 @@ def draw_values(topic: Topic, rng: Random, *, wrong: int, traps: bool, only: str
     return _topped_up(topic, rng, values, edits, wrong)
 
 
-def _traps(topic: Topic, names: Sequence[str]) -> list[tuple[str, Trap | str]]:
+def _traps(topic: Topic, names: Sequence[str], omissions: bool) -> list[tuple[str, Trap | str]]:
     traps: list[tuple[str, Trap | str]] = []
     for name in names:
         traps += [(name, trap) for trap in topic.facts[name].source.traps]
-        if topic.facts[name].several:
+        if topic.facts[name].several and omissions:
             traps.append((name, LEFT_OUT))
         if name in topic.swap[:1]:
             traps.append((name, SWAPPED))

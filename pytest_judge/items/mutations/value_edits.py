@@ -42,7 +42,7 @@ def value_edits(
     stated = spans if reference == text else find_spans(reference)
     spelling = {meaning: span for span in stated for meaning in span.meanings}
     left_open = leeway(reference, stated)
-    hedged = left_open.hedged | leeway(text, spans).hedged
+    hedged = left_open.hedged | (set() if stated is spans else leeway(text, spans).hedged)
     taken = meanings([*spans, *stated, *find_spans(avoiding)])
     rng.shuffle(spans)
     for span in spans * _TRIES:

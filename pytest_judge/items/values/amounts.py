@@ -1,11 +1,12 @@
 """Numbers in digits or words, with their sign, magnitude, unit and currency."""
 
+import math
 import re
 from fractions import Fraction
 
 lazy from text_to_num import alpha2digit
 
-from pytest_judge.items.english import FUNCTION_WORDS, ORDINALS, SMALL_NUMBERS, TENS, any_of
+from pytest_judge.items.english import FUNCTION_WORDS, ORDINALS, SMALL_NUMBERS, TENS, any_of, words
 from pytest_judge.items.values.units import SCALES, currency_codes, sizes_of, unit_sizes
 
 _ONES = any_of(SMALL_NUMBERS[1:10] + ORDINALS[:9])
@@ -22,11 +23,14 @@ _IN_WORDS = (
 _LONG_SCALE = any_of(scale for scale in SCALES if len(scale) > 2 or scale.endswith("n"))
 _IN_DIGITS = (
     r"(?:\d{1,3} )?(?:1/[2348]|2/3|3/[48]|[57]/8)(?!/)|(?:\d{1,3} ?)?[¼½¾]"
-    r"|(?P<decimal_comma>(?:\d{1,3}(?:\.\d{3}){1,5}|\d{1,9}),\d\d?)"
+    r"|(?P<decimal_comma>(?<!\d,)(?:\d{1,3}(?:\.\d{3}){1,5}|\d{1,9}),\d\d?(?!,\d))"
     r"|(?:(?:\d{1,3}(?:,\d\d){0,4}(?:,\d{3}){1,9}|\d{1,50})(?:\.\d{1,50})?|(?<!\.)\.\d{1,50})"
     r"(?:[eE][-+]?\d\d?)?"
 )
 _FRACTIONS = str.maketrans({"¼": " 1/4", "½": " 1/2", "¾": " 3/4"})
+_BEFORE_NUMBERS = words(
+    "answer around cost costs equals exactly gives makes only score scores total"
+)
 _VERSIONED = re.compile(r"(?i)\b(?:version|release|up(?:grad|dat)|section|chapter|clause)|[=@]$")
 
 
@@ -41,10 +45,11 @@ def amount_pattern() -> str:
     return (
         r"(?P<minus>(?<![-%°)])[-−–]|(?i:minus|negative) )?"
         rf"(?:(?P<currency>[A-Z]{{0,2}}[$£¥฿₠-⃀]|Rs\.?|RMB|{any_of(currency_codes())})\s?)?"
-        rf"(?P<count>(?(currency)[-−–]?)(?:{_IN_DIGITS})(?![.,/:]?\d)"
+        rf"(?P<count>(?(currency)[-−–]?)(?:{_IN_DIGITS})(?![./:]?\d|,\d{{3}})"
         rf"|(?i:{_IN_WORDS}|(?:half )?an?(?= (?:{_LONG_SCALE}|hour)\b)|a half\b))"
         r"(?P<ordinal>st|nd|rd|th)?"
-        rf"(?:\s?(?P<scale>(?i:{_LONG_SCALE})|(?(currency)(?i:mm|[kmbt])|(?<=\d)[kKMB]))\b)?"
+        rf"(?:\s?(?P<scale>(?i:(?:hundred |thousand )?{_LONG_SCALE})"
+        r"|(?(currency)(?i:mm|[kmbt])|(?:(?<=\d)[kK]|[MB])))\b)?"
         rf"(?:(?!(?<=0)s\b)[\s-]?(?P<unit>{unit_pattern()}))?(?!\w|-[A-Z]+\d*\b)"
     )
 
@@ -62,7 +67,7 @@ def read_count(match: re.Match[str]) -> Fraction | None:
         count = count.replace(".", "").replace(",", ".")
     sign = -1 if match["minus"] or count[0] in "-−–" else 1
     parts = count.lstrip("-−–").replace(",", "").translate(_FRACTIONS).split()
-    scale = SCALES.get((match["scale"] or "").casefold(), 1)
+    scale = math.prod(SCALES.get(word, 1) for word in (match["scale"] or "").casefold().split())
     return sign * scale * sum(map(Fraction, parts), Fraction())
 
 
@@ -83,6 +88,6 @@ def may_be_version(match: re.Match[str]) -> bool:
     """Whether the words before a decimal name something, so that its 3.10 need not be 3.1."""
     before = match.string[max(match.start() - 40, 0) : match.start()]
     name = before.rstrip(" -").rpartition(" ")[2]
-    is_verb = name.islower() and name.endswith(("s", "ed"))
-    names = name[-1:].isalpha() and name.lower() not in FUNCTION_WORDS and not is_verb
+    is_plain = name.lower() in _BEFORE_NUMBERS or (name.islower() and name.endswith("ed"))
+    names = name[-1:].isalpha() and name.lower() not in FUNCTION_WORDS and not is_plain
     return names or bool(_VERSIONED.search(before))

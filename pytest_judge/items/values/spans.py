@@ -83,6 +83,7 @@ def _pattern() -> re.Pattern[str]:
         "number": amount_pattern(),
         "id": r"(?<![.-])(?:(?:[A-Z]++|[a-z]++(?=-\d{3}))-)*+[^\W\d]*+\d\w*+"
         r"(?:-[\dA-Z]\w*+|[./:]\d\w*+)*+"
+        r"|(?<=[\dmM.] )(?:UTC|GMT|[ECMP][SD]T|CES?T|BST|IST|JST)(?:[-+]\d\d?)?\b"  # a time zone
         r"|[^\W\d]*+\d\w*+",  # so that no digit goes unread
     }
     choices = "|".join(f"(?P<{name}>{body})" for name, body in patterns.items())

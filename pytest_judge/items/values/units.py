@@ -77,7 +77,7 @@ _TABLE = {
 SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "lakh": 10**5, "crore": 10**7} | {
     spelling: 1000**power
     for power, spellings in enumerate(
-        ("k", "m mm mn mln million", "b bn bln billion", "t tn trillion"), 1
+        ("k", "m mm mn mil mln million", "b bn bln billion", "t tn trillion"), 1
     )
     for spelling in words(spellings)
 }
