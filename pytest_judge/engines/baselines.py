@@ -7,7 +7,6 @@ from pytest_judge.items.relations import RELATIONS
 from pytest_judge.items.values.spans import Meaning, Span, find_spans, implied, meanings
 from pytest_judge.records import RelationName
 
-_EVEN_ODDS = 3  # new words at which `new_words` gives one half
 _STEM = 6  # letters that two forms of a word must share
 
 
@@ -32,8 +31,8 @@ def new_words(reference: str, text: str, question: str = "") -> float:
     text_words, text_spans = _vocabulary(text)
     new_values = {span.meanings for span in _unstated(text_spans, implied(known_spans))}
     count = len(text_words - known_words) + len(new_values)
-    # Short of 1 even with no new word, so that its log odds are finite.
-    return (_EVEN_ODDS + 0.5) / (_EVEN_ODDS + 0.5 + count + 0.5)
+    # Over one half for up to three, and short of 1 for none, so that its log odds are finite.
+    return 4 / (4.5 + count)
 
 
 def _restates(spans: list[Span], others: list[Span]) -> bool:

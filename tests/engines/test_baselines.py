@@ -44,6 +44,7 @@ SAME = [
     ("40k users", "40,000 users"),
     ("5m users", "five million users"),
     ("1e-3", "0.001"),
+    ("250F", "250 °F"),
     ("3 hundred thousand", "0.3 M"),
     ("boxes 1,2,3", "boxes 3, 2 and 1"),
     (".5 mg", "0.5 mg"),

@@ -87,6 +87,7 @@ def test_changes_one_thing_and_keeps_its_form(text, pattern):
         "for 18 years and over",
         "sizes such as 8 and 10",
         "in the top 10",
+        "she has released six records",
         "seen in France or Spain",
         "never seen in France",
         "May I come in",

@@ -38,6 +38,8 @@ _BOUND_AFTER = re.compile(
 )
 # "By Friday" is a deadline, and "by 5%" is exact.
 _MOMENT_BOUND = re.compile(r"\b(?:by|from|starting|beginning|as of)\s(?:on\s|in\s|the\s)?$", re.I)
+# Whoever has won five has also won three.
+_TALLY = re.compile(r"\bha(?:s|ve) (?:been )?(?:[a-z]+ed|made|sold|won|written) $")
 _MOMENTS = ("weekday", "date", "time")
 _RANGE_LINK = re.compile(r"\.?\s*(?:[-–—~]+|to|through|thru|till|until|up to)\s*(?:the\s)?", re.I)
 _ALWAYS = re.compile(
@@ -107,6 +109,7 @@ def _is_hedged(span: Span) -> bool:
         _BOUND_BEFORE.search(text, near, start)
         or _BOUND_AFTER.match(text, span.end)
         or (is_moment and _MOMENT_BOUND.search(text, near, start))
+        or (span.meanings[0][0] == "number" and _TALLY.search(text, near, start))
         or _OPEN_ENDED.search(_sentence(text, start, span.end)[0])
     )
 

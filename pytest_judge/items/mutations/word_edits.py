@@ -31,7 +31,7 @@ _RIVALS = """
     reduce/raise reduces/raises reduced/raised loves/hates love/hate likes/dislikes
     supported/opposed remembered/forgot
     north/south east/west northern/southern eastern/western northeast/southwest northwest/southeast
-    morning/evening summer/winter daily/weekly/monthly/yearly
+    morning/evening summer/winter
     father/uncle mother/aunt son/nephew daughter/niece brother/cousin sister/cousin
     husband/brother wife/sister man/woman men/women boy/girl boys/girls king/bishop
     red/blue/green/yellow/purple black/white gold/silver/bronze

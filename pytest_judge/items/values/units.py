@@ -18,8 +18,8 @@ _TABLE = {
     "CHF": {"1": "franc(s)"},
     "MXN": {"1": "peso(s)"},
     "RUB": {"1": "₽|rouble(s)|ruble(s)"},
-    "°C": {"1": "°C|° C|℃|°|degree(s)|degrees C|degrees Celsius|Celsius"},
-    "°F": {"1": "°F|° F|℉|°|degree(s)|degrees F|degrees Fahrenheit|Fahrenheit"},
+    "°C": {"1": "°C|° C|C|℃|°|degree(s)|degrees C|degrees Celsius|Celsius"},
+    "°F": {"1": "°F|° F|F|℉|°|degree(s)|degrees F|degrees Fahrenheit|Fahrenheit"},
     "%": {"1": "%|percent|per cent", "0.1": "‰"},
     "point": {"1": "percentage point(s)", "0.01": "bps|basis point(s)"},
     "g": {
