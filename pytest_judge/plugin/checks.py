@@ -7,29 +7,30 @@ from typing import Any
 import pytest
 
 from pytest_judge.errors import JudgeError
+from pytest_judge.plugin.console import as_collection_error, failure, printable
 
 
 class Check(pytest.Item):
     """Fails with the message that `run` returns. With `error`, it is an error instead."""
 
     def __init__(
-        self, *, run: Callable[[], str | None], error: str | None = None, **node: Any
+        self, *, name: str, run: Callable[[], str | None], error: str | None = None, **node: Any
     ) -> None:
-        super().__init__(**node)
+        super().__init__(name=printable(name).replace("\n", r"\n"), **node)
         self._run = run
         self._error = error
 
     def setup(self) -> None:
         if self._error:
-            pytest.fail(self._error, pytrace=False)
+            raise failure(self._error)
 
     def runtest(self) -> None:
         try:
-            failure = self._run()
+            message = self._run()
         except JudgeError as error:
-            failure = str(error)
-        if failure:
-            pytest.fail(failure, pytrace=False)
+            message = str(error)
+        if message:
+            raise failure(message)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name
@@ -41,7 +42,5 @@ class CheckFile(pytest.File):
         self._checks = checks
 
     def collect(self) -> list[Check]:
-        try:
+        with as_collection_error():
             return list(self._checks(self))
-        except JudgeError as error:
-            raise self.CollectError(str(error)) from None

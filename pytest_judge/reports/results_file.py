@@ -12,7 +12,7 @@ from pytest_judge.errors import JudgeError
 from pytest_judge.graders.scores import score_of_words
 from pytest_judge.records import TOKEN_NOISE, Result
 from pytest_judge.support.decoding import read_text
-from pytest_judge.support.files import write_text
+from pytest_judge.support.files import remove_drafts, write_text
 
 FORMAT = 1
 MAX_MEGABYTES = 1000
@@ -62,7 +62,9 @@ def rewrite_grades(path: Path, graded: Mapping[int, Result]) -> None:
     for number, result in graded.items():
         row = json.loads(lines[number - 1]) | {name: getattr(result, name) for name in _GRADE}
         lines[number - 1] = json.dumps(row) + ("\r" if lines[number - 1].endswith("\r") else "")
-    write_text(path.resolve(), "\n".join(lines))
+    target = path.resolve()
+    remove_drafts(target.parent, target.name)
+    write_text(target, "\n".join(lines))
 
 
 def _lines(path: Path) -> list[str]:

@@ -2,8 +2,9 @@
 
 import json
 import sqlite3
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -15,6 +16,8 @@ from pytest_judge.records import Reply
 FORMAT = 1
 WAIT_SECONDS = 60
 
+_PRIVATE = 0o600
+_SQLITE_MODE = 0o644
 _REPLIES = TypeAdapter(Reply)
 
 
@@ -60,7 +63,8 @@ class Store:
     def _connect(self) -> sqlite3.Connection:
         self._path.parent.mkdir(parents=True, exist_ok=True)
         # SQLite does not wait for another process that is switching the journal mode.
-        with FileLock(self._path.with_suffix(".lock")):
+        with FileLock(self._path.with_suffix(".lock"), mode=_PRIVATE):
+            _make_private(self._path)
             database = sqlite3.connect(
                 self._path, timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
             )
@@ -73,3 +77,14 @@ class Store:
                 PRAGMA user_version = {FORMAT};
             """)
         return database
+
+
+def _make_private(path: Path) -> None:
+    """Replies quote the texts. SQLite gives new side files the mode of the database."""
+    if not path.exists():
+        path.touch(_PRIVATE)
+    for suffix in ("", "-wal", "-shm"):
+        file = path.with_name(path.name + suffix)
+        with suppress(OSError):  # it is not there, or it is another user's
+            if stat.S_IMODE(file.stat().st_mode) == _SQLITE_MODE:  # any other mode was chosen
+                file.chmod(_PRIVATE)

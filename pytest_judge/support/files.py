@@ -1,14 +1,19 @@
 """Where files live, and how they are written."""
 
+import glob
 import os
+import stat
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 import platformdirs
 
 from pytest_judge.errors import JudgeError
+
+_DRAFT = ".judge.part"
 
 
 def cache_folder() -> Path:
@@ -31,14 +36,48 @@ def packaged(name: str) -> Path:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft that takes `path`'s place only once it is written whole."""
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}.judge.part")
+    with _drafting(path) as draft:
+        yield draft
+        with draft.open("rb+") as written:
+            _copy_permissions(path, written.fileno())
+            os.fsync(written.fileno())
+        draft.replace(path)
+
+
+def write_text(path: Path, text: str) -> None:
+    with staged(path, encode(text)) as draft:
+        draft.replace(path)
+
+
+@contextmanager
+def staged(path: Path, content: bytes, *, like: Path | None = None) -> Iterator[Path]:
+    """Yield a draft that is safely on disk, with the permissions of `like` or else of `path`."""
+    with _drafting(path) as draft:
+        try:
+            # Linux can name a file once it is whole, so a kill while writing leaves nothing.
+            with os.fdopen(os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb") as file:
+                _fill(file, content, like or path)
+                os.link(f"/proc/self/fd/{file.fileno()}", draft, follow_symlinks=True)
+        except AttributeError, OSError:
+            with draft.open("wb") as file:
+                _fill(file, content, like or path)
+        yield draft
+
+
+def remove_drafts(folder: Path, name: str | None = None) -> None:
+    """Remove what killed runs left: the drafts of one file, or of all."""
+    for draft in folder.glob(f".{glob.escape(name) + '.' if name else ''}*{_DRAFT}"):
+        with suppress(OSError):
+            draft.unlink()
+
+
+@contextmanager
+def _drafting(path: Path) -> Iterator[Path]:
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}{_DRAFT}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield draft
-            with draft.open("rb+") as written:
-                os.fsync(written.fileno())
-            draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
@@ -48,9 +87,22 @@ def replacing(path: Path) -> Iterator[Path]:
         ) from error
 
 
-def write_text(path: Path, text: str) -> None:
-    with replacing(path) as draft:
-        draft.write_bytes(encode(text))
+def _fill(file: BinaryIO, content: bytes, like: Path) -> None:
+    _copy_permissions(like, file.fileno())
+    file.write(content)
+    file.flush()
+    os.fsync(file.fileno())
+
+
+def _copy_permissions(source: Path, descriptor: int) -> None:
+    if not source.exists():
+        return
+    status = source.stat()
+    with suppress(AttributeError, OSError):  # Windows has no owners, and not everyone may set them
+        os.fchown(descriptor, -1, status.st_gid)
+        os.fchown(descriptor, status.st_uid, -1)
+    with suppress(PermissionError):  # some file systems have one mode for all
+        os.fchmod(descriptor, stat.S_IMODE(status.st_mode))
 
 
 def encode(text: str) -> bytes:
