@@ -4,17 +4,19 @@ import functools
 import re
 import unicodedata
 
-_THOUGHT = r"(?:think|thinking|thought|reasoning|scratchpad|seed:think)"
+from pytest_judge.support.thinking import MARKERS, Markers, opening_markers
+
+# Besides the markers of models' own templates, there are the tags that prompts ask for.
+_TAGS = ("thinking", "thought", "reasoning", "scratchpad")
+_MARKERS = (
+    *MARKERS,
+    *(Markers(f"<{tag}>", f"</{tag}>") for tag in _TAGS),
+    Markers("<|begin_of_thought|>", "<|end_of_thought|>"),
+)
 _THINKING_OPENS = re.compile(
-    rf"<{_THOUGHT}>|\[THINK\]|◁think▷|<\|begin_of_thought\|>|<\|channel\|>analysis"
-    r"|<\|channel>thought|\A(?-i:analysis(?=[A-Z]))",
-    re.I,
+    "|".join(re.escape(each.opening) for each in _MARKERS if not each.opening.isalpha()), re.I
 )
-_THINKING_CLOSES = re.compile(
-    rf"</{_THOUGHT}>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>|<\|channel\|>final"
-    r"|<channel\|>|assistantfinal",
-    re.I,
-)
+_THINKING_CLOSES = re.compile("|".join(re.escape(each.closing) for each in _MARKERS), re.I)
 _TURN_ENDS = re.compile(
     r"<\|(?:im_end|eot_id|end|endoftext|end_of_text|end▁of▁sentence|return|user)\|>"
     r"|<end_of_turn>|<eos>|</s>"
@@ -39,8 +41,11 @@ def answer_text(reply: str) -> str:
 
     It is empty when the thinking never ended: a thought is not an answer.
     """
-    *thoughts, text = _THINKING_CLOSES.split(plain_characters(reply))
-    if len(thoughts) == 1 and _trails_answer(thoughts[0], text):
+    plain = plain_characters(reply)
+    if opening_markers(plain) and not _THINKING_CLOSES.search(plain):
+        return ""
+    *thoughts, text = _THINKING_CLOSES.split(plain)
+    if len(thoughts) == 1 and not opening_markers(plain) and _trails_answer(thoughts[0], text):
         text = thoughts[0]
     text = _THINKING_OPENS.split(text, maxsplit=1)[0]
     turns = (_CONTROL_TOKEN.sub(" ", turn).strip() for turn in _TURN_ENDS.split(text))
@@ -56,7 +61,8 @@ def is_bare(reply: str, answer: str) -> bool:
 def has_stray_tag(reply: str) -> bool:
     """Whether the reply ends a thought that it did not open with."""
     plain = plain_characters(reply).lstrip()
-    return len(_THINKING_CLOSES.findall(plain)) > bool(_THINKING_OPENS.match(plain))
+    opens = opening_markers(plain) or _THINKING_OPENS.match(plain)
+    return len(_THINKING_CLOSES.findall(plain)) > bool(opens)
 
 
 def plain_characters(text: str) -> str:

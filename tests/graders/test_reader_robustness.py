@@ -32,6 +32,7 @@ PIECES = [
     "answer is ",
     "PASS x ",
     "<think>",
+    "<verdict>" + " " * 300,
     '{"',
     "a 'b \"",
     ": ",

@@ -44,6 +44,7 @@ _NOT_OWN = wording(
     r"(?:another|alternative|(?:second|next)[ -]best)(?: \w+)? (?:answer|option|choice)|"
     r"(?:not|\w+n't|cannot) (?:\w+ )?(?:sure|certain|think|believe|mean|say|conclude|confirm))\b"
     r"[^,]*$|^for example|^(?:the )?(?:reference|text):|‹#.›,? (?:and|or) $|"
+    r"\bor (?:in|at|on|to|by) (?:an? |the )?$|"
     r"""\b(?:says?|said|claims?|reads|contains|includes|asks|instruct\w+)\b[^"]* "[^"]*$"""
 )
 _REJECTS_BEFORE = wording(

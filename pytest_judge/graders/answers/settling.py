@@ -26,7 +26,7 @@ _MAYBE = r"(?:maybe|perhaps|possibly|even|else|an?|also)"
 _HEDGE = wording(
     rf"""{_ANY}(?:["']?(?:[,.]? ?\(?(?:or|and/or|或者?)(?: {_MAYBE}){{0,2}} ?|,? {_MAYBE} |"""
     r",? (?:but|though|although) (?:it )?(?:could|might|may) (?:also |equally )?be )"
-    rf"""["']?{_ANY}|(?: ?[/&=,和] ?|,? and | )["']?{_ANY}"""
+    rf"""["']?{_ANY}|(?: ?[/&=,和] ?|,? and (?:then )?|; (?=‹\+)| )["']?{_ANY}"""
     r"(?! (?:is|does|has|says|\w+s the)\b)|"
     rf",? (?:but|though|although|and) {_ANY} (?:is|could|might) (?:be )?(?:also|equally)\b)++"
 )

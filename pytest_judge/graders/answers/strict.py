@@ -19,9 +19,10 @@ _FENCE = re.compile(r"\A```\w*\n|\n```\Z")
 _EMPHASIS = re.compile(r"[*`$]|(?<!\w)_+|(?<!_)_++(?!\w)|^#+ |\\(?:boxed|text)|[{}]", re.M)
 _NOUN = r"(?:verdict|answer|decision|judge?ment|result|reply|grade|label|choice)"
 _LABEL = rf"(?:(?:the|my) )?(?:(?:final|overall|correct|best) )?{_NOUN}(?: is:?|:)?\s+"
-_TAGGED = wording(rf"<({_NOUN})>\s*([^<]*?)\s*</\1>")
+_TAGGED = wording(rf"<({_NOUN})>\s*+([^<]*+)</\1>")
 _CHOICE_KEY = wording(r"(?:final[_ ])?(?:answer|choice|letter|option|verdict)")
 _LETTER = re.compile(r"\b(?<!°)(?!I (?!is\b)[a-z])[A-Z]\b")
+_COUNTED = re.compile(r"\b(?:tests?|\d+) \Z")
 _SET_OFF = re.compile(r"(?:[.!](?!\S)| *\n| *\Z)\s*")
 _JOINED = re.compile(r"(?:[:,;]| +[-(]|(?= because ))\s*")
 _SECOND_THOUGHT = wording(r"\b(?:wait|actually|correction|oops|sorry|kidding)\b")
@@ -135,7 +136,7 @@ def _from_prose(
 
 
 def _is_verdict(found: re.Match[str], words: tuple[str, str]) -> bool:
-    follows_noun = re.search(r"\b(?:tests?|\d+) \Z", found.string[: found.start()][-8:])
+    follows_noun = _COUNTED.search(found.string, max(0, found.start() - 8), found.start())
     return found[0].isupper() or found[0] in words or not follows_noun
 
 
