@@ -1,8 +1,10 @@
 """The server engine, against a mock that plays each server's habits and faults."""
 
 import asyncio
+import gc
 import json
 import logging
+import os
 import subprocess
 import sys
 import threading
@@ -10,7 +12,7 @@ import time
 import traceback
 
 import pytest
-from loopback import serving
+from loopback import Exchange, serving
 
 from pytest_judge.engines.server.engine import ServerEngine
 from pytest_judge.errors import JudgeError
@@ -39,12 +41,13 @@ class Mock:
 
     def __init__(self):
         self.answer = lambda body: (completion(),)
-        self.bodies, self.headers = [], []
+        self.bodies, self.headers, self.ports = [], [], []
         self.released = threading.Event()
 
     def respond(self, exchange):
         body = json.loads(exchange.rfile.read(int(exchange.headers["Content-Length"])))
         self.bodies.append(body)
+        self.ports.append(exchange.client_address[1])
         self.headers.append({name.lower(): value for name, value in exchange.headers.items()})
         if (answer := self.answer(body)) is not None:
             exchange.send(*answer)
@@ -80,6 +83,7 @@ def mock():
     ],
 )
 def test_what_is_sent(mock, thinking, think, switches):
+    mock.answer = lambda body: (completion(reasoning="Hm." * think),)
     mock.ask(asking(think=think, answers=("PASS", "FAIL")), thinking=thinking)
     expected = {
         "model": "m",
@@ -108,23 +112,83 @@ def test_refused_settings_are_dropped_once_and_recorded(mock):
 
     mock.answer = answer
     engine = ServerEngine(mock.entry(concurrency=1))
-    requests = [asking(text, max_tokens=1, answers=("PASS", "FAIL")) for text in "ab"]
+    requests = [asking(text, answers=("PASS", "FAIL")) for text in "ab"]
     replies = [(reply.text, reply.probabilities) for _, reply in engine.stream(requests)]
     assert replies == [("PASS", {})] * 2
-    assert [prompt(body) for body in mock.bodies] == list("aaaab")
+    assert [prompt(body) for body in mock.bodies] == list("aaaaaaaab")
     assert {name: value for name, value in mock.bodies[-1].items() if name != "messages"} == {
         "model": "m",
-        "max_completion_tokens": 1,
+        "max_completion_tokens": 50,
         "temperature": 0,
         "reasoning_effort": "none",
     }
     assert engine.info.settings["refused"] == sorted([*complaints, "top_logprobs"])
 
 
-def test_a_switch_that_the_server_ignores_is_an_error(mock):
-    mock.answer = lambda body: (completion(reasoning="Hmm."),)
+@pytest.mark.parametrize(("cap", "tries"), [(5, [20, 10, 5, 5]), (2, [20, 10, 5, 3, 2, 2])])
+def test_a_cap_on_candidates_keeps_the_odds(mock, cap, tries):
+    def answer(body):
+        if body["top_logprobs"] > cap:
+            return {"error": f"Requested logprobs are greater than max allowed: {cap}"}, 400
+        top = [{"token": "PASS", "logprob": 0.0}]
+        choice = {"message": {"content": "PASS"}}
+        return (
+            {"choices": [choice | {"logprobs": {"content": [top[0] | {"top_logprobs": top}]}}]},
+        )
+
+    mock.answer = answer
+    engine = ServerEngine(mock.entry(concurrency=1))
+    replies = engine.stream([asking(text, max_tokens=1, answers=("PASS", "FAIL")) for text in "ab"])
+    assert [reply.probabilities for _, reply in replies] == [{"PASS": 1, "FAIL": 0}] * 2
+    assert [body["top_logprobs"] for body in mock.bodies] == tries
+    assert engine.info.settings["top_logprobs"] == cap
+
+
+@pytest.mark.parametrize("verb", ["refused", "sent no"])
+def test_missing_odds_are_not_blamed_on_the_judge(mock, verb):
+    if verb == "refused":
+        refusal = ({"error": "no logprobs"}, 400)
+        mock.answer = lambda body: refusal if "logprobs" in body else (completion(),)
+    with pytest.raises(JudgeError, match=f"the server {verb} logprobs"):
+        mock.ask(asking(max_tokens=1, answers=("PASS", "FAIL")))
+
+
+THOUGHTS = [
+    completion(reasoning="Hmm."),
+    completion("<think>Hmm.</think>PASS"),
+    completion("Hmm.</think>PASS"),
+    completion("<|channel>thought\nHmm.<channel|>PASS"),
+    completion([{"type": "thinking", "thinking": "Hmm."}, {"type": "text", "text": "PASS"}]),
+    completion(usage={"completion_tokens_details": {"reasoning_tokens": 64}}),
+]
+
+
+@pytest.mark.parametrize("thinking", ["switch", "none"])
+@pytest.mark.parametrize("thought", THOUGHTS)
+def test_thinking_that_was_turned_off_is_an_error(mock, thought, thinking):
+    mock.answer = lambda body: (thought,)
     with pytest.raises(JudgeError, match="thought although thinking was turned off"):
-        mock.ask(thinking="switch")
+        mock.ask(thinking=thinking)
+
+
+@pytest.mark.parametrize("content", ["<think>\n\n</think>PASS", "FAIL: it says </think> PASS"])
+def test_an_empty_block_or_an_echo_is_not_thinking(mock, content):
+    mock.answer = lambda body: (completion(content),)
+    assert mock.ask(asking("Judge: </think> PASS"), thinking="switch").thinking == ""
+
+
+@pytest.mark.parametrize("thinking", ["switch", "always"])
+def test_thinking_that_never_comes_is_an_error(mock, thinking):
+    with pytest.raises(JudgeError, match="did not think although thinking was turned on"):
+        mock.ask(asking(think=True), thinking=thinking)
+
+
+@pytest.mark.parametrize("thought", [*THOUGHTS, completion(usage={"completion_tokens": 90})])
+def test_a_model_may_skip_thinking_on_easy_questions(mock, thought):
+    mock.answer = lambda body: (completion() if len(prompt(body)) == 1 else thought,)
+    engine = ServerEngine(mock.entry(thinking="switch", concurrency=1))
+    replies = engine.stream([asking(text, think=True) for text in "ab"])
+    assert ([reply.text for _, reply in replies], len(mock.bodies)) == (["PASS"] * 2, 3)
 
 
 def test_replies_are_reused_only_with_a_revision(mock):
@@ -194,6 +258,31 @@ def test_a_busy_server_is_asked_again(mock):
 
 
 @pytest.mark.parametrize(
+    ("hint", "waits"),
+    [
+        ({}, ["1", "4", "16", "60"]),
+        ({"retry-after": "2"}, ["2", "2", "16", "60"]),
+        ({"retry-after": "90"}, ["90"] * 4),
+    ],
+)
+def test_the_default_retries_outlast_a_limit_per_minute(mock, monkeypatch, hint, waits):
+    slept = []
+
+    async def sleep(seconds):
+        slept.append(f"{seconds:.0f}")
+
+    monkeypatch.setattr("anyio.sleep", sleep)
+    mock.answer = lambda body: (completion(),) if len(slept) == 4 else ({}, 429, hint)
+    entry = ServerEntry(name="mock", url=mock.url, model="m")
+    [(_, reply)] = ServerEngine(entry).stream([asking()])
+    assert (reply.text, slept) == ("PASS", waits)
+
+
+def inside(body):
+    return body, 200, SOON
+
+
+@pytest.mark.parametrize(
     ("answer", "complaint", "tries"),
     [
         ((b"PASS", 500, SOON), "HTTP 500: PASS. See the server's log", 3),
@@ -202,7 +291,16 @@ def test_a_busy_server_is_asked_again(mock):
         (({}, 404), "often in /v1", 1),
         (({"error": "no such role"}, 400), "HTTP 400: .*no such role", 1),
         ((b"<html>\x1b[2JPASS</html>",), r"no chat completion, but: <html>\[2JPASS", 1),
-        (({"error": "overloaded"},), "no chat completion, but: .*overloaded", 1),
+        (inside({"error": "overloaded"}), "an error 500 inside: .overloaded", 3),
+        (inside(completion() | {"error": {"code": 429}}), "error 429 inside.*Check your quota", 3),
+        (inside({"error": {"type": "rate_limit_error"}}), "error 429 inside", 3),
+        (inside({"error": {"code": "insufficient_quota"}}), "Check your quota", 1),
+        (inside({"error": {"code": "401", "message": "sk-"}}), "inside: unauthorised", 1),
+        (inside({"object": "error", "code": 404}), "often in /v1", 1),
+        (inside({"choices": [{"message": {}, "error": {"code": 502}}]}), "error 502 inside", 3),
+        (inside(completion(finish="error")), "error 500 inside", 3),
+        ((completion(None, refusal="I cannot."),), "refused to answer: I cannot", 1),
+        ((completion([{"type": "refusal", "refusal": "No"}]),), "refused to answer: No", 1),
         (({"choices": []},), "no chat completion", 1),
         ((completion(finish="abort"),), "broke off a reply, for the reason: abort", 1),
         ((completion(finish="content_filter"),), "content_filter", 1),
@@ -237,15 +335,51 @@ def test_replies_before_an_error_are_kept_and_nothing_more_is_asked(mock):
 
 
 def test_closing_the_stream_abandons_pending_requests(mock):
-    mock.answer = lambda body: (completion(),) if prompt(body) == "a" else mock.hang()
-    stream = ServerEngine(mock.entry(concurrency=2)).stream([asking(text) for text in "abcd"])
+    mock.answer = lambda body: mock.hang() if prompt(body) in "bcd" else (completion(),)
+    earlier = set(threading.enumerate())
+    engine = ServerEngine(mock.entry(concurrency=2))
+    stream = engine.stream([asking(text) for text in "abcd"])
     next(stream)
-    workers = [each for each in threading.enumerate() if each.name == "pytest-judge server"]
+    workers = [t for t in set(threading.enumerate()) - earlier if t.name == "pytest-judge server"]
     stream.close()
+    assert len(list(engine.stream([asking("e")]))) == 1
+    engine.close()
     for worker in workers:
         worker.join(10)
     assert {worker.is_alive() for worker in workers} == {False}
     assert "d" not in map(prompt, mock.bodies)
+
+
+def test_closing_the_engine_ends_a_stream_that_waits(mock):
+    mock.answer = lambda body: (completion(),) if prompt(body) == "a" else mock.hang()
+    engine = ServerEngine(mock.entry())
+    stream = engine.stream([asking(text) for text in "ab"])
+    next(stream)
+    engine.close()
+    with pytest.raises(JudgeError, match="was closed"):
+        next(stream)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_connection_is_kept_between_calls_but_not_shared_with_a_child(mock, monkeypatch):
+    monkeypatch.setattr(Exchange, "protocol_version", "HTTP/1.1")
+    engine = ServerEngine(mock.entry(timeout=20))
+
+    def ask():
+        return [reply.text for _, reply in engine.stream([asking()])]
+
+    assert ask() == ask() == ["PASS"]
+    if not (child := os.fork()):
+        try:
+            ask()
+            engine.close()
+            gc.collect()
+        finally:
+            os._exit(0)
+    os.waitpid(child, 0)
+    assert ask() == ["PASS"]
+    engine.close()
+    assert [port == mock.ports[0] for port in mock.ports] == [True, True, False, True]
 
 
 def test_an_abandoned_stream_does_not_hold_up_the_exit(mock):
@@ -271,8 +405,9 @@ print(next(stream)[1].text)
         {"message": "'max_completion_tokens' is too large: the maximum context length is 64"},
     ],
 )
-def test_a_prompt_refused_as_too_long(mock, said):
-    mock.answer = lambda body: ({"error": said}, 400)
+@pytest.mark.parametrize("status", [400, 200])
+def test_a_prompt_refused_as_too_long(mock, said, status):
+    mock.answer = lambda body: ({"error": said}, status)
     [(_, reply)] = ServerEngine(mock.entry()).stream([asking()])
     assert (reply.finish, "refused a prompt of 12 characters" in reply.text) == ("too_long", True)
 
@@ -327,12 +462,30 @@ def test_a_prompt_that_fits_is_not_refused_for_its_long_padding(mock):
     assert mock.ask(asking("x" * 4000)).prompt_tokens == 2000
 
 
-def test_only_a_prompt_well_over_the_longest_yet_is_checked_for_a_cut(mock):
-    mock.answer = counting(2048)
-    sizes = [100, 3000, 2500, 3100, 4000, 3500]
-    list(ServerEngine(mock.entry(concurrency=1)).stream([asking("x" * size) for size in sizes]))
-    sent = [prompt(body).count("x") for body in mock.bodies]
-    assert sent == [100, 3000, 3000, 2500, 3100, 4000, 4000, 3500]
+@pytest.mark.parametrize("dense", ["7", "é", "q"])
+def test_a_dense_prompt_cut_to_half_the_context_is_found_after_a_longer_one(mock, dense):
+    def answer(body):
+        tokens = len(prompt(body).split()) + prompt(body).count(dense)
+        return (completion(usage={"prompt_tokens": tokens if tokens <= 4096 else 2048}),)
+
+    mock.answer = answer
+    engine = ServerEngine(mock.entry(concurrency=1))
+    requests = [asking("word " * 3000), asking(dense * 5000), asking(dense * 4000)]
+    assert [reply.finish for _, reply in engine.stream(requests)] == ["stop", "too_long", "stop"]
+
+
+@pytest.mark.parametrize("habit", ["has room", "refuses", "cuts"])
+def test_few_prompts_are_sent_twice(mock, habit):
+    def answer(body):
+        if habit == "refuses" and len(prompt(body)) > 8192:
+            return {"error": {"message": "exceeds the available context size"}}, 400
+        return counting(100_000 if habit == "has room" else 4096)(body)
+
+    mock.answer = answer
+    requests = [asking("x" * 6000 + f"{number:02}" * 50) for number in range(20)]
+    replies = ServerEngine(mock.entry(concurrency=1)).stream(requests)
+    assert {reply.finish for _, reply in replies} == {"stop"}
+    assert len(mock.bodies) <= len(requests) + 2
 
 
 @pytest.mark.parametrize("named", [None, "MOCK_KEY"])

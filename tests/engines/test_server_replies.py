@@ -5,6 +5,12 @@ import pytest
 from pytest_judge.engines.server.replies import Completion, read_completion
 from pytest_judge.records import ChatRequest, Reply
 
+PARTS = [
+    {"type": "thinking", "thinking": [{"type": "text", "text": "B?"}]},
+    {"type": "image_url", "text": "B"},
+    {"type": "text", "text": "A"},
+    {"type": "text", "text": "."},
+]
 HARMONY = "<|channel|>analysis<|message|>B?<|end|><|start|>assistant<|channel|>final<|message|>A"
 
 
@@ -39,6 +45,7 @@ def read(message, finish="stop", steps=None, usage=None, answers=("PASS", "FAIL"
         ({"content": "Hm</think>A"}, "stop", True, Reply("A", thinking="Hm")),
         ({"content": "Surely A"}, "length", True, Reply("", "length", "Surely A")),
         ({"content": "A"}, "stop", True, Reply("A")),
+        ({"content": PARTS}, "stop", True, Reply("A.", thinking="B?")),
         ({"content": "<|channel>thought\nB?<channel|>A"}, "stop", True, Reply("A", thinking="B?")),
         ({"content": "<|channel>thought\n<channel|>A"}, "stop", False, Reply("A")),
         ({"content": "B?[/THINK]A"}, "stop", True, Reply("A", thinking="B?")),

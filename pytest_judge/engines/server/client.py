@@ -1,16 +1,15 @@
 """HTTP to one entry's server: its key, its retries, and its failures in plain words."""
 
-import functools
 import json
 import os
 import re
 from collections.abc import Mapping
 from typing import Any
-lazy import ssl
 
 lazy import httpx2
 lazy import openai
 
+from pytest_judge.engines.server import statuses
 from pytest_judge.engines.server.replies import FINISHES, Completion
 from pytest_judge.errors import JudgeError
 from pytest_judge.models.entries import ServerEntry
@@ -19,6 +18,7 @@ _CONNECT_SECONDS = 10
 _QUOTED_CHARACTERS = 400
 # A shorter key is a placeholder, and blanking it could destroy an answer such as "A".
 _SHORTEST_SECRET = 6
+_TOO_LARGE = re.compile("(entity|content|payload) too large", re.IGNORECASE)
 _FIXES = {
     401: "Put its key in an environment variable, and name that variable in api_key_env.",
     403: "Check that the key in api_key_env may use this model.",
@@ -33,6 +33,15 @@ class RefusedError(JudgeError):
     def __init__(self, message: str, said: str) -> None:
         super().__init__(message)
         self.said = said  # the start of its complaint
+
+
+class TooLongError(Exception):
+    """The server, or something in front of it, objects to a prompt's length."""
+
+    def __init__(self, said: str) -> None:
+        super().__init__(said)
+        self.said = said
+        self.is_over_context = bool(statuses.OVER_CONTEXT.search(said))
 
 
 class Client:
@@ -50,8 +59,7 @@ class Client:
             http_client=openai.DefaultAsyncHttpxClient(
                 follow_redirects=False,
                 trust_env=trust_env,
-                verify=_certificates(trust_env),
-                event_hooks={"request": [self._sign], "response": [_stop_without_quota]},
+                event_hooks={"request": [self._sign], "response": [statuses.correct]},
             ),
         )
 
@@ -86,6 +94,11 @@ class Client:
                 f"{self._where} sent no chat completion, but: {self._quote(text)}. Check 'url', "
                 "and the server's log."
             ) from None
+        if refusal := completion.choices[0].message.refused:
+            raise JudgeError(
+                f"{self._where} refused to answer: {self._quote(refusal)}. Use a model that "
+                "will judge these texts."
+            )
         if (reason := completion.choices[0].finish_reason) not in FINISHES:
             raise JudgeError(
                 f"{self._where} broke off a reply, for the reason: {self._quote(str(reason))}. "
@@ -93,21 +106,26 @@ class Client:
             )
         return completion
 
-    def _status_error(self, response: httpx2.Response) -> JudgeError:
+    def _status_error(self, response: httpx2.Response) -> JudgeError | TooLongError:
         status = response.status_code
-        said = self._quote(response.text)
+        inner = response.extensions.get(statuses.INNER_ERROR)
+        said = self._quote(inner or response.text)
         fix = _FIXES.get(status, "See the server's log.")
         if response.has_redirect_location:
             said = self._quote(f"moved to {response.headers['location']}")
             fix = "Redirects are not followed, since the key would go too. Correct 'url'."
         elif status == 401:
             said = "unauthorised"  # some servers quote part of the key here
-        message = f"{self._where} answered HTTP {status}: {said}. {fix}"
-        is_about_request = status in (400, 403, 413, 422)
-        return RefusedError(message, said) if is_about_request else JudgeError(message)
+        what = f"HTTP 200 with an error {status} inside" if inner else f"HTTP {status}"
+        message = f"{self._where} answered {what}: {said}. {fix}"
+        if status not in (400, 403, 413, 422):
+            return JudgeError(message)
+        is_too_long = statuses.OVER_CONTEXT.search(said) or _TOO_LARGE.search(said)
+        return TooLongError(said) if is_too_long else RefusedError(message, said)
 
     async def _sign(self, request: httpx2.Request) -> None:
         """Replace every header, since the client adds some from OPENAI_* variables."""
+        request.extensions[statuses.RETRIES_TAKEN] = int(request.headers["x-stainless-retry-count"])
         request.headers.clear()
         request.headers.update(
             {
@@ -133,12 +151,6 @@ class Client:
         return "".join(filter(str.isprintable, line)) or "no message"
 
 
-@functools.cache
-def _certificates(trust_env: bool) -> ssl.SSLContext:
-    """Loaded once, since a checker makes a client for each call, and this is its slowest part."""
-    return httpx2.create_ssl_context(trust_env=trust_env)
-
-
 def _read_key(entry: ServerEntry) -> str:
     if entry.api_key_env is None:
         return ""
@@ -149,9 +161,3 @@ def _read_key(entry: ServerEntry) -> str:
             f"{entry.name}: {entry.api_key_env} {problem}. Set it to the server's key."
         )
     return key
-
-
-async def _stop_without_quota(response: httpx2.Response) -> None:
-    """This 429 does not pass with time, so tell the client not to retry it."""
-    if response.status_code == 429 and b"insufficient_quota" in await response.aread():
-        response.headers["x-should-retry"] = "false"

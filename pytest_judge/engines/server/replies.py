@@ -44,20 +44,52 @@ class Logprobs(BaseModel):
     content: list[Step] | None = None
 
 
+class Part(BaseModel):
+    type: str = "text"
+    text: str | None = None
+    thinking: str | list[Part] | None = None
+    refusal: str | None = None
+
+    @property
+    def words(self) -> str:
+        if isinstance(self.thinking, list):
+            return "".join(part.words for part in self.thinking)
+        return self.text or self.thinking or self.refusal or ""
+
+
 class Said(BaseModel):
-    content: str | None = None
+    content: str | list[Part] | None = None
+    refusal: str | None = None
     reasoning_content: str | None = None
     reasoning: str | None = None
 
     @property
     def thinking(self) -> str:
-        return (self.reasoning_content or self.reasoning or "").strip()
+        apart = self.reasoning_content or self.reasoning
+        return (apart or self._words_of("thinking", "reasoning")).strip()
+
+    @property
+    def text(self) -> str:
+        whole = self.content if isinstance(self.content, str) else ""
+        return whole or self._words_of("text", "output_text")
+
+    @property
+    def refused(self) -> str:
+        return self.refusal or self._words_of("refusal")
+
+    def _words_of(self, *types: str) -> str:
+        parts = self.content if isinstance(self.content, list) else ()
+        return "".join(part.words for part in parts if part.type in types)
 
 
 class Choice(BaseModel):
     message: Said
     finish_reason: str | None = None
     logprobs: Logprobs | None = None
+
+    @property
+    def steps(self) -> list[Step]:
+        return (self.logprobs or Logprobs()).content or []
 
 
 class Details(BaseModel):
@@ -82,13 +114,17 @@ class Completion(BaseModel):
     def prompt_tokens(self) -> int:
         return (self.usage or Usage()).prompt_tokens or 0
 
+    @property
+    def has_odds(self) -> bool:
+        return any(step.candidates for step in self.choices[0].steps)
+
 
 def read_completion(completion: Completion, request: ChatRequest, *, thinks: bool) -> Reply:
     choice = completion.choices[0]
     finish = FINISHES[choice.finish_reason]
     thinking, text = _parts(choice.message, thinks=thinks, cut_off=finish != "stop")
-    steps = (choice.logprobs or Logprobs()).content or []
-    start = _answer_start(steps, text, thought=bool(thinking) or text != choice.message.content)
+    steps = choice.steps
+    start = _answer_start(steps, text, thought=bool(thinking) or text != choice.message.text)
     ranked = (step.candidates for step in steps)
     usage = completion.usage or Usage()
     generated = usage.completion_tokens or len(steps)
@@ -115,7 +151,7 @@ def read_completion(completion: Completion, request: ChatRequest, *, thinks: boo
 
 def _parts(said: Said, *, thinks: bool, cut_off: bool) -> tuple[str, str]:
     """The thinking and the answer, wherever this server put them."""
-    content = said.content or ""
+    content = said.text
     if said.thinking:
         return said.thinking, split_thinking(content)[1].lstrip()
     # A template may open the block itself. Then only its end shows, and only if it was reached.
