@@ -3,10 +3,20 @@
 from typing import Any
 
 from pytest_judge.engines.interface import Engine
-from pytest_judge.models.entries import FunctionEntry, HubEntry, ModelEntry, PathEntry, ServerEntry
+from pytest_judge.models.entries import (
+    FunctionEntry,
+    HubClassifier,
+    HubEntry,
+    ModelEntry,
+    PathClassifier,
+    PathEntry,
+    ServerEntry,
+)
+lazy from pytest_judge.engines.classifier.engine import ClassifierEngine
 lazy from pytest_judge.engines.function import FunctionEngine
 lazy from pytest_judge.engines.llama.engine import LlamaEngine
 lazy from pytest_judge.engines.server.engine import ServerEngine
+lazy from pytest_judge.models.classifier.fetch import fetch_classifier
 lazy from pytest_judge.models.fetch import fetch_gguf
 
 
@@ -19,3 +29,5 @@ def open_engine(entry: ModelEntry, workers: int = 1) -> Engine[Any]:
             return ServerEngine(entry)
         case HubEntry() | PathEntry():
             return LlamaEngine(entry, fetch_gguf(entry), workers)
+        case HubClassifier() | PathClassifier():
+            return ClassifierEngine(entry, fetch_classifier(entry), workers)

@@ -15,7 +15,8 @@ from pytest_judge.support.schemas import first_problem
 MAX_JSON_MEGABYTES = 100
 BYTES_PER_WEIGHT = {"F32": 4, "F16": 2, "BF16": 2}
 ONLY_SMOLLM = (
-    "Only models built like SmolLM2 or SmolLM3 are converted: for any other, name a GGUF file."
+    "Only models built like SmolLM2 or SmolLM3 are converted: for any other, name a GGUF file. "
+    "A classifier needs a 'pass_label'."
 )
 _DAMAGED = "Fetch the model's files again."
 

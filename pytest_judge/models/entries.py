@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
@@ -38,6 +38,15 @@ _Gguf = Annotated[
     str,
     _written_as(r"(?i).+(?<!-of-\d{5})\.gguf", "name a .gguf file that holds the whole model"),
 ]
+_Onnx = Annotated[str, _written_as(r".+\.onnx", "name an .onnx file, or remove it")]
+_Template = Annotated[
+    str,
+    _written_as(
+        r"(?s)(?=.*\{reference\})(?=.*\{text\})(?!.*(\{reference\}|\{text\}).*\1).*",
+        "put {reference} and {text} in it, once each",
+    ),
+]
+_Threads = Annotated[_Positive, Field(le=512)]
 _Variable = Annotated[
     str, _written_as(r"[A-Z_][A-Z0-9_]*", "give a variable's name in capitals, never the key")
 ]
@@ -49,24 +58,49 @@ class Entry(Schema):
     licence: str = ""
 
 
+class OnHub(Entry):
+    repo: _Repo
+    file: str | None = None
+    revision: _Text | None = None
+
+
+class OnDisk(Entry):
+    path: _Place
+
+
 class LlamaEntry(Entry):
     thinking: Thinking | None = None
     context: Annotated[_Positive, Field(lt=2**31)] | None = None
     sequences: Annotated[_Positive, Field(le=256)] | None = None
-    threads: Annotated[_Positive, Field(le=512)] | None = None
+    threads: _Threads | None = None
     n_gpu_layers: Annotated[int, Field(strict=True, ge=-1, lt=2**31)] = 0
     main_gpu: Annotated[_Natural, Field(lt=2**31)] = 0
     flash_attention: bool = True
 
 
-class HubEntry(LlamaEntry):
-    repo: _Repo
+class HubEntry(LlamaEntry, OnHub):
     file: _Gguf | None = None
-    revision: _Text | None = None
 
 
-class PathEntry(LlamaEntry):
-    path: _Place
+class PathEntry(LlamaEntry, OnDisk):
+    pass
+
+
+class ClassifierEntry(Entry):
+    pass_label: _Text | _Natural
+    template: _Template | None = None
+    passage_tokens: Annotated[_Positive, Field(ge=16)] = 128
+    threads: _Threads | None = None
+    device: Literal["auto", "cpu", "gpu"] = "auto"
+    precision: Literal["auto", "f32"] = "auto"
+
+
+class HubClassifier(ClassifierEntry, OnHub):
+    file: _Onnx | None = None
+
+
+class PathClassifier(ClassifierEntry, OnDisk):
+    pass
 
 
 class ServerEntry(Entry):
@@ -105,6 +139,7 @@ _SOURCES: Mapping[str, type[Entry]] = {
     "url": ServerEntry,
     "function": FunctionEntry,
 }
+_CLASSIFIERS: Mapping[str, type[Entry]] = {"repo": HubClassifier, "path": PathClassifier}
 
 
 def _by_its_source(table: Any, info: ValidationInfo) -> Any:
@@ -113,13 +148,25 @@ def _by_its_source(table: Any, info: ValidationInfo) -> Any:
     sources = [key for key in _SOURCES if isinstance(table, Mapping) and key in table]
     if len(sources) != 1:
         raise ValueError(f"give exactly one of {', '.join(_SOURCES)}")
-    own = _SOURCES[sources[0]]
-    for key in table:
-        if key not in own.model_fields and any(key in t.model_fields for t in _SOURCES.values()):
-            raise ValueError(f"{key!r} does not apply to a model with a {sources[0]}. Remove it")
+    source = sources[0]
+    classifier = _CLASSIFIERS.get(source)
+    own = classifier if classifier and "pass_label" in table else _SOURCES[source]
+    for key in (key for key in table if key not in own.model_fields):
+        if classifier and key in classifier.model_fields:
+            raise ValueError(f"{key!r} is for a classifier. Add its 'pass_label'")
+        if any(key in other.model_fields for other in (*_SOURCES.values(), *_CLASSIFIERS.values())):
+            kind = "classifier" if own is classifier else "model"
+            raise ValueError(f"{key!r} does not apply to a {kind} with a {source}. Remove it")
     return own.model_validate(table, context=info.context)
 
 
 type ModelEntry = Annotated[
-    HubEntry | PathEntry | ServerEntry | FunctionEntry, BeforeValidator(_by_its_source)
+    HubEntry | PathEntry | HubClassifier | PathClassifier | ServerEntry | FunctionEntry,
+    BeforeValidator(_by_its_source),
 ]
+
+
+def moved_to(entry: OnHub | OnDisk, path: Path) -> PathEntry | PathClassifier:
+    """The same model with the same settings, read from `path`."""
+    own = PathClassifier if isinstance(entry, ClassifierEntry) else PathEntry
+    return own(**entry.model_dump(exclude={"path", "repo", "file", "revision"}), path=path)

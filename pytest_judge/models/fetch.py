@@ -1,38 +1,42 @@
 """An entry's GGUF file: downloaded or converted once, then found in the cache."""
 
-import hashlib
-import json
-import re
-import shutil
 import sys
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 
-lazy from filelock import FileLock, Timeout
-
-from pytest_judge.errors import JudgeError
+from pytest_judge.errors import JudgeError, unknown
+from pytest_judge.models.cache import digest, downloaded, home_of, make_once, preparing, states
 from pytest_judge.models.entries import HubEntry, PathEntry
-from pytest_judge.support.files import cache_folder, replacing
+from pytest_judge.support.files import replacing
+lazy from pytest_judge.models.checkpoint import Config, read_json
 lazy from pytest_judge.models.convert import convert
-lazy from pytest_judge.models.hub import download
 
 # Raise this whenever a change to the conversion changes its bytes.
 CONVERSION_VERSION = 1
 
+_CHECKPOINT_FILES = (
+    "config.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "chat_template.*",
+    "model*.safetensors",
+)
+
 
 def fetch_gguf(entry: HubEntry | PathEntry) -> Path:
-    """The file to load. Once it is cached, this needs no network, lock or heavy import."""
-    try:
-        if isinstance(entry, PathEntry) and not entry.path.is_dir():
+    """The file to load."""
+    with preparing(entry.name):
+        if isinstance(entry, HubEntry):
+            version = "model" if entry.file else digest(CONVERSION_VERSION)
+            target = home_of(entry) / f"{version}.gguf"
+            return make_once(entry.name, target, lambda: _download(entry, target))
+        if not entry.path.is_dir():
             return _own_file(entry.name, entry.path)
-        target = _cache_path(entry)
-        if not target.exists():
-            _make_once(entry, target)
-    except OSError as error:
-        raise JudgeError(
-            f"cannot prepare {entry.name}: {error}. Check that path and the free disk space; "
-            "PYTEST_JUDGE_CACHE moves the cache."
-        ) from error
-    return target
+        read = (".safetensors", ".json", ".jinja")
+        files = states(file for file in entry.path.iterdir() if file.suffix in read)
+        target = home_of(entry) / f"{digest(CONVERSION_VERSION, files)}.gguf"
+        return make_once(entry.name, target, lambda: _convert(entry.name, entry.path, target))
 
 
 def _own_file(name: str, path: Path) -> Path:
@@ -40,66 +44,38 @@ def _own_file(name: str, path: Path) -> Path:
         raise JudgeError(f"{name}: there is no file or folder {path}. Check the path.")
     if path.suffix == ".safetensors":
         raise JudgeError(f"{name}: {path} is only part of a model. Give its folder as the path.")
+    if path.suffix == ".onnx":
+        raise JudgeError(f"{name}: an ONNX file must be a classifier. Add its 'pass_label'.")
     return path
 
 
-def _cache_path(entry: HubEntry | PathEntry) -> Path:
-    """A folder for each source, and in it a file named after the version of that source."""
-    if isinstance(entry, PathEntry):
-        label, source = entry.path.name, _digest(str(entry.path.resolve()))
-        files = sorted(
-            (file.name, file.stat().st_size, file.stat().st_mtime_ns)
-            for file in entry.path.iterdir()
-            if file.suffix in (".safetensors", ".json", ".jinja")
-        )
-        version = _digest(CONVERSION_VERSION, files)
-    else:
-        label, source = Path(entry.repo).name, _digest(entry.repo, entry.file, entry.revision)
-        version = "model" if entry.file else _digest(CONVERSION_VERSION)
-    label = re.sub(r"[^A-Za-z0-9.]+", "-", label)[:60]
-    return cache_folder() / "models" / f"{label}-{source}" / f"{version}.gguf"
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:12]
-
-
-def _make_once(entry: HubEntry | PathEntry, target: Path) -> None:
-    home = target.parent
-    home.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(home / "lock")
-    try:
-        held = lock.acquire(blocking=False)
-    except Timeout:
-        print(f"{entry.name}: waiting for another process to prepare it", file=sys.stderr)
-        held = lock.acquire()
-    with held:
-        if target.exists():  # another process made it while this one waited
-            return
-        # With the lock held, any other file is an outdated version or a killed process's draft.
-        for leftover in [*home.iterdir(), *home.rglob("*.incomplete")]:
-            if leftover.is_file() and leftover.name != "lock":
-                leftover.unlink()
-        if isinstance(entry, PathEntry):
-            _convert(entry.name, entry.path, target)
-        else:
-            _download(entry, target)
-
-
 def _download(entry: HubEntry, target: Path) -> None:
-    # Files that arrived whole outlast a failed download or Ctrl-C, so a second try resumes.
-    downloads = target.with_name("downloads")
-    download(entry, downloads)
-    try:
+    with downloaded(entry, lambda names: _wanted(names, entry.file), _check) as folder:
         if entry.file:
             with replacing(target) as draft:
-                (downloads / entry.file).replace(draft)
+                (folder / entry.file).replace(draft)
         else:
-            _convert(entry.name, downloads, target)
-    except JudgeError:
-        shutil.rmtree(downloads)  # they are damaged, or fill the disk
-        raise
-    shutil.rmtree(downloads)
+            _convert(entry.name, folder, target)
+
+
+def _wanted(names: Sequence[str], file: str | None) -> list[str]:
+    ggufs = [name for name in names if name.lower().endswith(".gguf")]
+    if file in ggufs:
+        return [file]
+    if file:
+        raise JudgeError(
+            unknown("file", file, ggufs) if ggufs else "it has no GGUF. Remove 'file'."
+        )
+    wanted = [name for form in _CHECKPOINT_FILES for name in names if fnmatchcase(name, form)]
+    if not any(name.endswith(".safetensors") for name in wanted):
+        fix = f'Add a file, such as file = "{ggufs[0]}".' if ggufs else "Check 'repo'."
+        raise JudgeError(f"it has no safetensors. {fix}")
+    return wanted
+
+
+def _check(file: Path) -> None:
+    if file.name == "config.json":  # refuse an architecture before its gigabytes arrive
+        read_json(file, Config)
 
 
 def _convert(name: str, folder: Path, target: Path) -> None:

@@ -5,7 +5,15 @@ from collections.abc import Iterator
 import pytest
 
 from pytest_judge.models.catalog import load_catalog
-from pytest_judge.models.entries import FunctionEntry, HubEntry, ModelEntry, PathEntry, ServerEntry
+from pytest_judge.models.entries import (
+    FunctionEntry,
+    HubClassifier,
+    HubEntry,
+    ModelEntry,
+    PathClassifier,
+    PathEntry,
+    ServerEntry,
+)
 from pytest_judge.plugin.console import as_usage_error
 from pytest_judge.plugin.locations import project_root
 from pytest_judge.questions.tasks import builtin_task_files, load_task
@@ -37,6 +45,8 @@ def _origin(entry: ModelEntry) -> str:
             return "GGUF" if entry.file else "safetensors"
         case PathEntry():
             return "path"
+        case HubClassifier() | PathClassifier():
+            return "classifier"
         case ServerEntry():
             return "server"
         case FunctionEntry():

@@ -90,7 +90,7 @@ def kept(cache):
 
 def fetching(entry, then=""):
     code = (
-        "import sys; from pytest_judge.models.fetch import *;"
+        "import sys; from pytest_judge.models.fetch import HubEntry, PathEntry, fetch_gguf;"
         f"entry = {type(entry).__name__}.model_validate_json({entry.model_dump_json()!r});"
         f"fetch_gguf(entry); {then}"
     )

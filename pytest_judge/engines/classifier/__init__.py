@@ -1,0 +1,1 @@
+"""Judges that read a pair in one pass and give a score: sequence classifiers, on OpenVINO."""

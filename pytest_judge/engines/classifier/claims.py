@@ -1,0 +1,73 @@
+"""What a text claims: its sentences, without citations and without those that say nothing."""
+
+import re
+from typing import NamedTuple
+
+from pytest_judge.engines.classifier.words import sentences, terms
+
+# The words in which an answer talks about itself, its sources and its reader.
+CHATTER = terms(
+    """sure certainly course hope help helpful happy glad let know any further other more question
+    good luck enjoy please note thank feel free ask need anything else assistance answer unable
+    cannot provide given based passage context information document text source mention state
+    according specific explicitly step follow below above summary summarize conclusion overall
+    therefore however additionally first second third finally next some several few brief briefly
+    include"""
+)
+
+# "Paris." and "No." claim nothing without their question, which then joins the claim.
+_BARE_WORDS = 5
+_YES_OR_NO = re.compile(r"(?i)(?:yes|no)[.!]?")
+
+_COURTESY = re.compile(
+    r"""(?ix)(?:
+        (?:sure|certainly|of\ course)(?:,\ I(?:'d|\ can|\ would)\ (?:be\ happy\ to\ )?help
+            (?:\ you)?(?:\ with\ that)?)?
+      | I\ hope\ (?:this|that)(?:\ information)?\ (?:helps|is\ helpful)
+      | (?:please\ )?(?:let\ me\ know|feel\ free\ to\ ask)\ if\ you\ (?:have|need)\ (?:any\ )?
+            (?:(?:other|further|more)\ )?(?:questions|help|assistance|information|anything\ else)
+      | good\ luck | enjoy | thank\ you | thanks
+    )[.!]*"""
+)
+_SOURCE = (
+    r"(?:the |these )?(?:(?:given|provided|above) )?(?:passages?|context|documents?|sources?"
+    r"|text|information)(?: provided| given)?(?: in the (?:given |provided )?passages?)?"
+    r"(?: \d(?:(?:,| and|, and| &) (?:passage )?\d){0,9})?"
+)
+_CITATION = re.compile(
+    rf" ?[(\[](?:see |from |according to )?{_SOURCE}[)\]]|(?<=[ .\]])\[\d{{1,2}}\]"
+    rf"|\b(?:based on|according to|as (?:stated |mentioned |described )?in) {_SOURCE}, "
+    rf"|^{_SOURCE} (?:also )?(?:state|mention|say|note|explain|indicate)s? that ",
+    re.I,
+)
+
+
+class Claim(NamedTuple):
+    sentence: str  # as the text has it
+    statement: str  # as the model reads it
+
+
+def claims(text: str, question: str = "") -> list[Claim]:
+    """At least one: a text that seems to claim nothing is judged whole."""
+    asked = terms(question)
+    found = [Claim(sentence, _uncited(sentence)) for sentence in dict.fromkeys(sentences(text))]
+    kept = [claim for claim in found if not _says_nothing(claim.statement, asked)]
+    kept = kept or [Claim(text, text)]
+    is_bare = len(kept) == 1 and len(kept[0].statement.split()) <= _BARE_WORDS
+    return [
+        Claim(sentence, f'The answer to "{question}" is: {statement}')
+        if question and (is_bare or _YES_OR_NO.fullmatch(statement))
+        else Claim(sentence, statement)
+        for sentence, statement in kept
+    ]
+
+
+def _uncited(sentence: str) -> str:
+    rest = _CITATION.sub("", sentence).strip()
+    return sentence if rest == sentence else rest[:1].upper() + rest[1:]
+
+
+def _says_nothing(sentence: str, asked: frozenset[str]) -> bool:
+    """Narrow on purpose, since nothing checks a sentence that is left out."""
+    is_lead_in = sentence.endswith(":") and terms(sentence) <= CHATTER | asked
+    return is_lead_in or not sentence or bool(_COURTESY.fullmatch(sentence))

@@ -1,0 +1,1 @@
+"""Sequence classifiers, converted once into a folder that OpenVINO runs."""

@@ -1,0 +1,52 @@
+"""A converted classifier's folder, and the card that says what is in it."""
+
+import hashlib
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from pytest_judge.errors import JudgeError
+from pytest_judge.support.decoding import read_bytes
+from pytest_judge.support.schemas import Schema
+
+CARD = "classifier.json"
+GRAPH = "model.xml"
+WEIGHTS = "model.bin"
+TOKENIZER = "tokenizer.json"
+
+MAX_MEGABYTES = 10
+
+_AGAIN = "Delete its folder, and convert or export the model again."
+
+
+class Card(Schema):
+    source: str
+    """A hash of the files that were converted. The converted ones can differ between machines."""
+    files: dict[str, str]
+    """The SHA-256 of each converted file."""
+    labels: tuple[str, ...]
+    context: int
+    parameters: int
+    padding: int
+    probe: tuple[int, ...]
+    probe_logits: tuple[float, ...]
+    """What the model gave for the tokens of `probe` in full precision."""
+
+
+def read_card(folder: Path) -> Card:
+    try:
+        return Card.model_validate_json(read_bytes(folder / CARD, max_megabytes=MAX_MEGABYTES))
+    except ValidationError as error:
+        raise JudgeError(f"{folder / CARD} is damaged. {_AGAIN}") from error
+
+
+def read_verified(folder: Path, name: str, card: Card) -> bytes:
+    """The bytes that are hashed are the ones that run, whatever happens to the file later."""
+    path = folder / name
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise JudgeError(f"cannot read {path}: {error.strerror}. {_AGAIN}") from error
+    if hashlib.sha256(content).hexdigest() != card.files.get(name):
+        raise JudgeError(f"{path} has changed since it was converted. {_AGAIN}")
+    return content
