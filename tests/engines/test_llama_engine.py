@@ -245,6 +245,71 @@ def test_a_rewritten_file_is_hashed_again(model_file):
     assert open_engine(model_file).thing.info.fingerprint != before
 
 
+@pytest.mark.parametrize("when", ["before loading", "while loading", "in use"])
+def test_a_swapped_file_is_refused(model_file, monkeypatch, when):
+    def swap():
+        tiny_models.build(model_file, "gemma3")
+
+    with open_engine(model_file) as engine:
+        if when == "in use":
+            assert len(list(engine.stream([ask("first")]))) == 1
+        if when == "while loading":
+            monkeypatch.setattr(session, "Model", lambda *a, **k: swap() or Model(*a, **k))
+        else:
+            swap()
+        with pytest.raises(JudgeError, match="has changed since tiny was opened"):
+            list(engine.stream([ask("second")]))
+
+
+def test_a_loaded_model_outlives_a_touch_and_a_new_file_of_its_name(model_file):
+    def answer():
+        return [reply.text for _, reply in engine.stream([ask("Is it?")])]
+
+    with open_engine(model_file) as engine:
+        first = answer()
+        model_file.touch()
+        assert answer() == first
+        tiny_models.build(model_file.with_name("new.gguf"), "gemma3").replace(model_file)
+        assert answer() == first
+
+
+def test_settings_that_change_replies_change_the_key(model_file):
+    def key(**settings):
+        with open_engine(model_file, **settings) as engine:
+            return engine.key(ask("Is it?"))
+
+    assert key() == key(flash_attention=True, n_gpu_layers=0, sequences=4)
+    assert len({key(), key(flash_attention=False), key(n_gpu_layers=1), key(n_gpu_layers=2)}) == 4
+
+
+def test_the_engine_goes_on_after_its_cache_failed_to_grow(model_file, monkeypatch):
+    def no_memory(*_):
+        raise JudgeError("no memory")
+
+    monkeypatch.setattr(session, "CELL_STEP", 256)
+    with open_engine(model_file) as engine:
+        [(_, before)] = engine.stream([ask("short")])
+        with monkeypatch.context() as patch:
+            patch.setattr("pytest_judge.engines.llama.cache.Context", no_memory)
+            with pytest.raises(JudgeError, match="no memory"):
+                list(engine.stream([ask("long " * 300)]))
+        assert [reply.text for _, reply in engine.stream([ask("short")])] == [before.text]
+
+
+@pytest.mark.parametrize(
+    ("settings", "has_gpu", "mode_and_gpu"),
+    [({}, True, (1, 0)), ({"main_gpu": 1}, True, (0, 1)), ({"main_gpu": 0}, False, (1, 0))],
+)
+def test_main_gpu_turns_splitting_off(model_file, monkeypatch, settings, has_gpu, mode_and_gpu):
+    asked = []
+    with open_engine(model_file, n_gpu_layers=-1, **settings) as engine:
+        monkeypatch.setattr("llama_cpp.llama_supports_gpu_offload", lambda: has_gpu)
+        monkeypatch.setattr("llama_cpp.llama_model_load_from_file", lambda _, p: asked.append(p))
+        with pytest.raises(JudgeError, match="cannot load"):
+            engine.load()
+    assert [(params.split_mode, params.main_gpu) for params in asked] == [mode_and_gpu]
+
+
 def write_reply(model, opened, text):
     """Drive a generation with logits that spell `text`."""
     answers = first_tokens(("PASS", "FAIL"), model)

@@ -35,12 +35,15 @@ class Model:
     """A GGUF file's weights and vocabulary."""
 
     def __init__(
-        self, path: Path, *, weights: bool = True, gpu_layers: int = 0, main_gpu: int = 0
+        self, path: Path, *, weights: bool = True, gpu_layers: int = 0, only_gpu: int | None = None
     ) -> None:
         params = llama.llama_model_default_params()
         params.vocab_only = not weights
         params.n_gpu_layers = gpu_layers
-        params.main_gpu = main_gpu
+        if only_gpu is not None and gpu_layers and llama.llama_supports_gpu_offload():
+            # llama.cpp reads `main_gpu` only in this mode, which fails where there is no GPU.
+            params.split_mode = llama.LLAMA_SPLIT_MODE_NONE
+            params.main_gpu = only_gpu
         _log.clear()
         handle = llama.llama_model_load_from_file(bytes(path), params)
         if not handle:

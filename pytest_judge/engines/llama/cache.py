@@ -28,6 +28,11 @@ class Cache:
         self.free: list[int] = []
         self.clear()
 
+    @property
+    def is_lost(self) -> bool:
+        """Growing failed after the old context was freed."""
+        return not self.context.close.alive
+
     def clear(self) -> None:
         self.context.clear()
         self.kept.clear()

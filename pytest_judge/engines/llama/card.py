@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -26,13 +27,25 @@ class Card:
 _CARDS = TypeAdapter(Card)
 
 
-def read_card(path: Path) -> Card:
+class FileState(NamedTuple):
+    """Any write moves the change time, and no program can set it back."""
+
+    inode: int
+    size: int
+    modified: int
+    changed: int
+
+
+def file_state(path: Path) -> FileState:
     try:
         status = path.stat()
     except OSError as error:
         raise JudgeError(f"cannot read {path}: {error.strerror}. Check the path.") from error
-    # Any write moves the change time, and no program can set it back.
-    state = (path.resolve(), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    return FileState(status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+def read_card(path: Path) -> Card:
+    state = (path.resolve(), *file_state(path))
     cached = cache_folder() / "cards" / f"{hashlib.sha256(repr(state).encode()).hexdigest()}.json"
     with contextlib.suppress(OSError, ValidationError):
         return _CARDS.validate_json(cached.read_bytes())

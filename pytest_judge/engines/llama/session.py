@@ -39,7 +39,8 @@ class Session:
         self._card = card
         self._template = template
         self._workers = workers
-        self._model = Model(path, gpu_layers=entry.n_gpu_layers, main_gpu=entry.main_gpu)
+        only_gpu = entry.main_gpu if "main_gpu" in entry.model_fields_set else None
+        self._model = Model(path, gpu_layers=entry.n_gpu_layers, only_gpu=only_gpu)
         self._cache: Cache | None = None
         self._answer_tokens = functools.cache(functools.partial(first_tokens, model=self._model))
         self._preamble = functools.lru_cache(maxsize=32)(self._tokenise_preamble)
@@ -61,7 +62,7 @@ class Session:
         # A caller who asks one at a time often has another text for the same reference.
         generations[-1].reference_end = self._reference_end(generations[-1])
         shape = self._shape(generations)
-        if self._cache is None:
+        if self._cache is None or self._cache.is_lost:
             self._cache = Cache(self._model, shape)
         elif self._cache.shape.cells < shape.cells:
             self._cache.grow(shape.cells)
