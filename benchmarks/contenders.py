@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchmarks.workloads import Workload
-from pytest_judge.certification.certificate import Certificate
-from pytest_judge.certification.design import Design, Stage
 from pytest_judge.checker import Checker
+from pytest_judge.deciding.certificate import Certificate
+from pytest_judge.deciding.design import Design, Lengths, Stage
 from pytest_judge.engines.cores import thread_count
 from pytest_judge.engines.interface import Engine, Replies
 from pytest_judge.engines.llama.engine import LlamaEngine
@@ -120,7 +120,9 @@ def _our_lap(job: Job, engine: Engine, pid: str) -> Lap:
     list(engine.stream([job.warm_up]))
     began = time.perf_counter()
     if work.member:
-        design = Design(stages=(Stage(members=(work.member,)),), max_characters=100_000)
+        design = Design(
+            stages=(Stage(members=(work.member,)),), longest=Lengths(reference=10**6, text=10**6)
+        )
         checker = Checker(Certificate.model_construct(design=design), {work.member.model: noting})
         pairs = [(question.item.reference, question.item.text) for question in work.questions]
         for call in [[pair] for pair in pairs] if work.in_turn else [pairs]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from pytest_judge.certification.design import Member
+from pytest_judge.deciding.design import Member
 from pytest_judge.questions.framings import complete_prompt
 from pytest_judge.questions.plans import DEFAULT_ITEMS, Plan, task_item, write_sheet
 from pytest_judge.questions.prompts import Prompt

@@ -6,70 +6,78 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from pytest_judge.certification.certificate import Certificate, CertifiedModel, read_certificate
-from pytest_judge.certification.design import Decision, Member, decide
-from pytest_judge.engines.interface import Engine
-from pytest_judge.engines.opening import open_engine
-from pytest_judge.errors import JudgeError, unknown
-from pytest_judge.models.entries import PathEntry
-from pytest_judge.questions.grading import grade_reply, request_for
-from pytest_judge.records import Item, Result
-from pytest_judge.support.functions import fingerprint
+from pytest_judge.deciding.certificate import Certificate, read_certificate
+from pytest_judge.deciding.decisions import Decision, decide
+from pytest_judge.deciding.design import Member
+from pytest_judge.deciding.opinions import Opinion, answer, opinion_of
+from pytest_judge.deciding.pins import Engines, open_certified, replay_probes
+from pytest_judge.errors import JudgeError
+from pytest_judge.records import Item
+from pytest_judge.support.texts import join_passages
 
 __all__ = ["Checker", "Decision"]
 
-_Path = str | os.PathLike[str]
+type Reference = str | Sequence[str]  # one text, or several passages
+type Pair = tuple[Reference, str] | tuple[Reference, str, str | None] | Mapping[str, Any]
+type _Path = str | os.PathLike[str]
 
 
 class Checker:
     """Safe to share between threads: calls take turns, since each uses every core."""
 
-    def __init__(self, certificate: Certificate, engines: Mapping[str, Engine[Any]]) -> None:
+    def __init__(self, certificate: Certificate, engines: Engines) -> None:
         self.certificate = certificate
         self._engines = engines
         self._lock = threading.Lock()
+        self._is_probed = False
         self._is_closed = False
 
     @classmethod
     def load(cls, path: _Path, *, models: Mapping[str, _Path] | None = None) -> Self:
-        """Read a checker.json. `models` maps a model's name to its GGUF file on this machine."""
+        """Read a checker.json. `models` maps a model's name to its file on this machine."""
         certificate = read_certificate(Path(path))
-        files = models or {}
-        for name in files.keys() - certificate.models.keys():
-            raise JudgeError(f"{path}: {unknown('model', name, certificate.models)}")
-        for grader, certified in certificate.graders.items():
-            _require_same(grader, fingerprint(grader), certified, Path(path))
-        engines = {
-            name: _open_certified(model, Path(path), files.get(name))
-            for name, model in certificate.models.items()
-        }
-        return cls(certificate, engines)
+        places = {name: os.fspath(place) for name, place in (models or {}).items()}
+        return cls(certificate, open_certified(certificate, Path(path), places))
 
-    def check(self, reference: str, text: str) -> Decision:
-        return self.check_many([(reference, text)])[0]
+    def check(self, reference: Reference, text: str, question: str | None = None) -> Decision:
+        return self.check_many([(reference, text, question)])[0]
 
-    def check_many(self, pairs: Iterable[tuple[str, str]]) -> list[Decision]:
-        """Check (reference, text) pairs together. The decisions come in the same order."""
-        # The label is unknown here. It shapes no question, and no decision reads it.
-        items = [Item(0, reference, text, "pass") for reference, text in pairs]
-        if not all(isinstance(part, str) for item in items for part in (item.reference, item.text)):
-            raise TypeError("the reference and the text must both be str")
+    def check_many(self, pairs: Iterable[Pair]) -> list[Decision]:
+        """Check pairs together, each a tuple or a mapping of `check`'s arguments, in order."""
+        items = [self._item(pair) for pair in pairs]
         with self._lock:
             if self._is_closed:
                 raise JudgeError("this checker is closed. Load it again.")
+            if not self._is_probed:
+                replay_probes(self.certificate, self._engines)
+                self._is_probed = True
             return decide(self.certificate.design, items, self._ask)
 
-    def assert_same(self, reference: str, text: str) -> None:
+    def assert_supported(
+        self, reference: Reference, text: str, question: str | None = None
+    ) -> None:
         """Raise an AssertionError that explains itself, unless the verdict is PASS."""
         __tracebackhide__ = True
-        if not (decision := self.check(reference, text)):
-            raise AssertionError(
-                f"the checker says {decision.verdict}: {decision.reason}\n"
-                f"  reference: {reference!r}\n"
-                f"  text:      {text!r}\n"
-                f"  checker:   {self.certificate.design.name}, "
-                f"certified at {self.certificate.target:g}"
+        if decision := self.check(reference, text, question):
+            return
+        parts = {"reference": reference, "text": text}
+        if weakest := decision.weakest:
+            parts |= {"weakest": weakest.sentence, "nearest": weakest.passage}
+        raise AssertionError(
+            f"the checker says {decision.verdict}: {decision.reason}\n"
+            + "".join(f"  {name + ':':<10} {part!r}\n" for name, part in parts.items())
+            + f"  checker:   {self.certificate.design.name}, at {self.certificate.promise}"
+        )
+
+    def assert_same(self, reference: Reference, text: str) -> None:
+        """As `assert_supported`, for a checker whose PASS also means that nothing is left out."""
+        __tracebackhide__ = True
+        if self.certificate.design.relation != "same":
+            raise JudgeError(
+                "this checker passes a text that leaves facts out. Call assert_supported, or "
+                "certify one with --judge-relation same."
             )
+        self.assert_supported(reference, text)
 
     def close(self) -> None:
         with self._lock:
@@ -86,35 +94,30 @@ class Checker:
     def __repr__(self) -> str:
         return f"<Checker {self.certificate.design.name}>"
 
-    def _ask(self, member: Member, items: Sequence[Item]) -> list[Result | None]:
-        engine = self._engines[member.model]
-        asked = [(q, request_for(q, engine.info)) for q in map(member.question, items)]
-        replies = dict(engine.stream(list({request: None for _, request in asked})))
-        return [grade_reply(q, replies[request], engine.info) for q, request in asked]
-
-
-def _open_certified(model: CertifiedModel, certificate: Path, file: _Path | None) -> Engine[Any]:
-    entry = model.entry
-    if file is None and isinstance(entry, PathEntry) and not entry.path.exists():
-        file = certificate.with_name(entry.path.name)
-    if file is not None:
-        if not Path(file).exists():
-            raise JudgeError(
-                f"{certificate}: there is no model file {file}. Put it there, or say where it is: "
-                f"Checker.load(..., models={{{entry.name!r}: PATH}})."
-            )
-        entry = PathEntry(
-            **entry.model_dump(exclude={"path", "repo", "file", "revision"}), path=Path(file)
+    def _item(self, pair: Any) -> Item:
+        reference: Any
+        text: Any
+        question: Any
+        match pair:
+            case {"reference": reference, "text": text, **others}:
+                question = others.get("question")
+            case (reference, text):
+                question = None
+            case (reference, text, question):
+                pass
+            case _:
+                raise TypeError(
+                    "give each pair as (reference, text), (reference, text, question), or a "
+                    f"mapping with those keys, and not as {pair!r:.80}"
+                )
+        passages = reference if isinstance(reference, list | tuple) else [reference]
+        if not all(isinstance(part, str) for part in (*passages, text, question or "")):
+            raise TypeError("the text and the question must be str, and so must each passage")
+        relation = self.certificate.design.relation
+        # The label is unknown here. It shapes no question, and no decision reads it.
+        return Item(
+            0, join_passages(passages), text, "pass", relation=relation, question=question or ""
         )
-    engine = open_engine(entry)
-    name = entry.name
-    _require_same(name, engine.info.fingerprint, model.fingerprint, certificate)
-    return engine
 
-
-def _require_same(name: str, found: str | None, certified: str | None, certificate: Path) -> None:
-    if found != certified:
-        raise JudgeError(
-            f"{name} is not the one that {certificate} certifies: its SHA-256 is {found}, not "
-            f"{certified}. Use the certified one, or certify this one."
-        )
+    def _ask(self, member: Member, items: Sequence[Item]) -> list[Opinion]:
+        return [opinion_of(*each) for each in answer(self._engines[member.model], member, items)]

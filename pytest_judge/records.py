@@ -83,6 +83,14 @@ class Item:
     group: int | None = None
     original: int | None = None
 
+    @property
+    def reference_group(self) -> int:
+        return self.number if self.group is None else self.group
+
+    @property
+    def copy_group(self) -> int:
+        return self.number if self.original is None else self.original
+
 
 @dataclass(frozen=True)
 class Exercise:

@@ -11,7 +11,7 @@ TEMPLATE = (
 )
 
 
-def build(path, architecture, *, window=None, context=2048, template=TEMPLATE):
+def build(path, architecture, *, window=None, context=2048, template=TEMPLATE, change=None):
     """A vocabulary of single bytes makes a prompt's token count its length."""
     writer = gguf.GGUFWriter(path, architecture)
     tokens = [*_byte_spellings(), "ĀĀ", *SPECIAL]
@@ -44,6 +44,8 @@ def build(path, architecture, *, window=None, context=2048, template=TEMPLATE):
             weights *= 3  # or the last few tokens alone would decide the reply
         if name.endswith("ssm_a"):
             weights = -np.abs(weights) / 10
+        if change:
+            weights = change(name, weights)
         bare = name.endswith(("bias", "ssm_a", "ssm_d"))
         writer.add_tensor(name if bare else f"{name}.weight", weights.astype(np.float32))
     writer.write_header_to_file()
@@ -51,6 +53,23 @@ def build(path, architecture, *, window=None, context=2048, template=TEMPLATE):
     writer.write_tensors_to_file()
     writer.close()
     return path
+
+
+def build_judge(path, *, context=2048):
+    """A model that really judges: after a prompt that ends in "!" it says F, and otherwise P."""
+
+    def change(name, weights):
+        if name.endswith(("attn_output", "ffn_down", "token_embd", "output")):
+            weights = np.zeros_like(weights)
+        if name == "token_embd":
+            weights[:, 0] = 1
+            weights[ord("!"), :2] = 0, 1
+        if name == "output":
+            weights[ord("P"), 0] = weights[ord("F"), 1] = 1.5
+        return weights
+
+    template = "{{ messages[-1].content }}"
+    return build(path, "qwen3", context=context, template=template, change=change)
 
 
 def _byte_spellings():

@@ -1,43 +1,42 @@
-"""Asks each way of asking about the calibration items, for as long as it might be chosen."""
+"""Asks each member about the calibration items, for as long as it might be chosen."""
 
 import math
 import statistics
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from pytest_judge.analysis.statistics import auc
-from pytest_judge.certification.design import Member, score, vote
-from pytest_judge.certification.promise import LABELS, Tally, is_broken
-from pytest_judge.certification.selection import (
-    ENOUGH_POWER,
-    Calibrated,
-    Candidate,
-    Outlook,
-    choose,
-)
-from pytest_judge.certification.sequential import ROUND, SCREENING, Tallies, is_guessing, pooled
-from pytest_judge.questions.framings import complete_prompt
-from pytest_judge.questions.tasks import Task
-from pytest_judge.records import FAIL, PASS, UNSURE, Item, Result
-from pytest_judge.running.judge import Judge
+from pytest_judge.certification.both_ways import ENOUGH_POWER, BothWays
+from pytest_judge.certification.evidence import LABELS
+from pytest_judge.certification.heads import FREE_SECONDS, fit_heads
+from pytest_judge.certification.promises import Promise
+from pytest_judge.certification.selection import Calibrated, Candidate, Outlook, choose
+from pytest_judge.certification.trial import ROUND
+from pytest_judge.deciding.certificate import Tally
+from pytest_judge.deciding.design import Member, Stage
+from pytest_judge.deciding.opinions import Ask, Floats, Opinion
+from pytest_judge.errors import CrashError, JudgeError
+from pytest_judge.records import Item
 from pytest_judge.running.progress import Progress, Say
+from pytest_judge.voting import VERDICTS, VOTES, Votes, by_band
 
-# No band can keep a promise with scores that part right from wrong texts less well than this.
-LEAST_AUC = 0.75
-# Even a panel has no use for a voter that errs more often than this.
-USELESS = 0.3
+SCREENING = 3 * ROUND
+# Even a panel has no use for a voter that cannot keep this promise.
+_USEFUL_VOTER = BothWays(0.7)
 
-CERTIFIABLE = ("scored", "verdict", "contrast")
-_AS_SCORE = {PASS: math.inf, FAIL: -math.inf, UNSURE: math.nan}
 
-AskAll = Callable[[Member, Sequence[Item]], list[Result]]
+@dataclass(frozen=True)
+class Entrant:
+    member: Member
+    noise: float = 0.0
+    may_pass: bool = True
 
 
 @dataclass(frozen=True)
 class Tried:
-    """What calibration showed of one member."""
+    """What calibration showed of one member or head."""
 
     name: str
     questions: int
@@ -48,119 +47,106 @@ class Tried:
     dropped: str | None
 
 
-def ways_to_ask(
-    judge: Judge, task: Task, think: Sequence[bool], max_tokens: int, first: Item
-) -> Iterator[Member]:
-    """Each of the task's framings that needs no known answer, the cheapest first."""
-
-    def member(framing: str, thinking: bool = False) -> Member:
-        return Member.model_validate(
-            {
-                "model": judge.name,
-                "framing": framing,
-                "think": thinking,
-                "prompt": complete_prompt(framing, task.prompt),
-                "max_tokens": max_tokens,
-                "grader": task.grader if framing == "verdict" else None,
-            }
-        )
-
-    if not judge.info.chats:
-        has_score = judge.takes(member("scored").question(first))
-        yield member("scored" if has_score else "verdict")
-        return
-    if "scored" in task.framings and not any(judge.thinking_modes((False,))):
-        yield member("scored")
-    for thinking in judge.thinking_modes(think):
-        written = (name for name in ("verdict", "contrast") if name in task.framings)
-        yield from (member(name, thinking) for name in written)
-
-
 def calibrate(
-    members: Sequence[Member], items: Sequence[Item], outlook: Outlook, ask: AskAll, say: Say
+    entrants: Sequence[Entrant],
+    items: Sequence[Item],
+    promise: Promise,
+    outlook: Outlook,
+    ask: Ask,
+    say: Say,
 ) -> tuple[Candidate | None, list[Tried]]:
     best: Candidate | None = None
     kept: list[Calibrated] = []
+    opinions: dict[str, list[Opinion]] = {}
     tried: list[Tried] = []
-    if len(members) == 1 and members[0].framing != "scored":
-        # With nothing to fit and nothing to choose, more calibration would only delay the test.
-        items = items[:SCREENING]
+    errors: list[JudgeError] = []
     # One model makes the same mistakes however it is asked, so only several can outvote theirs.
-    may_vote = len({member.model for member in members}) > 1
-    for member in members:
-        progress = Progress(say)
-        results: list[Result] = []
-        dropped = None
-        while len(results) < len(items) and not dropped:
-            results += ask(member, items[len(results) : len(results) + ROUND])
-            dropped = _reason_to_drop(member, results, best, outlook.tolerance, may_vote)
-            status = f"calibrating {member.name}: {len(results)} of {len(items)} items"
-            progress.update(status, len(results), 0 if dropped else len(items) - len(results))
-        right, wrong = _tallies(results)
-        seconds = _seconds(results)
-        tried.append(
-            Tried(member.name, len(results), seconds, _auc(results), right, wrong, dropped)
+    may_vote = len({entrant.member.model for entrant in entrants}) > 1
+    for entrant in entrants:
+        member, dropped, progress = entrant.member, None, Progress(say)
+        own = opinions[member.name] = []
+        try:
+            while len(own) < len(items) and not dropped:
+                # Looks come ever less often, so that batches can grow.
+                own += ask(member, items[len(own) :][: max(ROUND, len(own) // ROUND // 2 * ROUND)])
+                if best and best.merit >= ENOUGH_POWER and _seconds(own) >= best.seconds:
+                    dropped = "a cheaper one is good enough"
+                else:
+                    dropped = _flaw(member, own, outlook.truth, promise, may_vote=may_vote)
+                status = f"calibrating {member.name}: {len(own)} of {len(items)} items"
+                progress.update(status, len(own), 0 if dropped else len(items) - len(own))
+        except CrashError:
+            raise
+        except JudgeError as error:  # another way of asking may suit it
+            errors.append(error)
+            dropped = str(error).rstrip(".")
+        scores = np.array([each.score for each in own])
+        seen = Calibrated(
+            Stage(members=(member,)), scores, _seconds(own), entrant.noise, entrant.may_pass
         )
+        tried.append(_tried(seen, outlook.truth, dropped))
         if not dropped:
-            kept.append(Calibrated(member, np.array([_score(each) for each in results]), seconds))
+            kept.append(seen)
             best = choose(kept, outlook)
+    if len(errors) == len(entrants):
+        raise errors[0]
+
+    # On mutations, a head would learn the marks that they leave.
+    is_open = kept and items[0].source != "mutated"
+    if is_open and (heads := list(fit_heads(kept, opinions, items))):
+        tried += (_tried(head, outlook.truth, None) for head in heads)
+        best = choose([*kept, *heads], outlook)
     return best, tried
 
 
-def _reason_to_drop(
-    member: Member,
-    results: Sequence[Result],
-    best: Candidate | None,
-    tolerance: float,
-    may_vote: bool,
+def _flaw(
+    member: Member, opinions: Sequence[Opinion], truth: Votes, promise: Promise, *, may_vote: bool
 ) -> str | None:
-    if best and best.power >= ENOUGH_POWER and _seconds(results) >= best.seconds:
-        return "a cheaper one is good enough"
-    if member.framing != "scored":
-        is_poor = _is_poor(dict(zip(LABELS, _tallies(results), strict=True)), tolerance, may_vote)
+    scores = np.array([each.score for each in opinions])
+    if not member.by_odds:
+        right, wrong = _tallies(scores, truth)
+        # If one of its two answers has always been right, a cascade can use that.
+        is_one_sided = right.correct and wrong.correct and not (right.errors and wrong.errors)
+        can_help = may_vote and (is_one_sided or not _USEFUL_VOTER.is_hopeless(right, wrong))
+        is_poor = promise.is_hopeless(right, wrong) and not can_help
         return "too many wrong or unreadable answers" if is_poor else None
-    area = _auc(results)
-    if len(results) < SCREENING:
+    if scores.size < SCREENING:
         return None
-    if area is None or 2 * sum(score(each) is None for each in results) > len(results):
+    if 2 * np.isnan(scores).sum() > scores.size:
         return "it gives no odds for the answer words"
+    if any(each.signals for each in opinions) or (may_vote and _seconds(opinions) < FREE_SECONDS):
+        return None  # a head may make more of it
+    area = _auc(scores, truth)
     # About one and a half standard errors, so that a weak start is not held against it.
-    if area + 1.65 / math.sqrt(3 * len(results)) < LEAST_AUC:
+    if area is not None and area + 1.65 / math.sqrt(3 * scores.size) < promise.least_auc:
         return "its odds hardly part right from wrong"
     return None
 
 
-def _is_poor(tallies: Tallies, tolerance: float, may_vote: bool) -> bool:
-    fewest_errors = min(tally.errors for tally in tallies.values())
-    fewest_right = min(tally.decided - tally.errors for tally in tallies.values())
-    if may_vote and fewest_right and not fewest_errors:
-        return False  # one of its two answers has always been right, which a cascade can use
-    most_errors = max(USELESS, tolerance) if may_vote else tolerance
-    return is_guessing(tallies, tolerance) or is_broken(pooled(tallies), most_errors)
+def _tried(seen: Calibrated, truth: Votes, dropped: str | None) -> Tried:
+    area = _auc(seen.scores, truth) if seen.stage.has_threshold else None
+    right, wrong = _tallies(seen.scores, truth)
+    return Tried(seen.stage.name, seen.scores.size, seen.seconds, area, right, wrong, dropped)
 
 
-def _score(result: Result) -> float:
-    if result.framing != "scored" or result.stated:
-        return _AS_SCORE[vote(result)]
-    odds = score(result)
-    return math.nan if odds is None else odds
-
-
-def _tallies(results: Sequence[Result]) -> tuple[Tally, ...]:
-    return tuple(
-        Tally().plus((vote(each) for each in results if each.label == label), label)
+def _tallies(scores: Floats, truth: Votes) -> list[Tally]:
+    votes, truth = by_band(scores, 0, 0), truth[: scores.size]
+    return [
+        Tally.of((VERDICTS[vote] for vote in votes[truth == VOTES[label]].tolist()), label)
         for label in LABELS
+    ]
+
+
+def _auc(scores: Floats, truth: Votes) -> float | None:
+    known = np.where(np.isnan(scores), 0, truth[: scores.size])
+    return auc(scores[known > 0].tolist(), scores[known < 0].tolist())
+
+
+def _seconds(opinions: Sequence[Opinion]) -> float:
+    """The first round also pays for the worked examples, which later checks get for nothing.
+
+    Rounded, so that a quick function's jitter does not change the choice from run to run.
+    """
+    return round(
+        statistics.fmean([each.seconds for each in opinions[ROUND:] or opinions] or [0]), 3
     )
-
-
-def _auc(results: Sequence[Result]) -> float | None:
-    right, wrong = (
-        [odds for each in results if each.label == label and (odds := score(each)) is not None]
-        for label in LABELS
-    )
-    return auc(right, wrong) if right and wrong else None
-
-
-def _seconds(results: Sequence[Result]) -> float:
-    """The first round also pays for the worked examples, which later checks get for nothing."""
-    return statistics.fmean(each.seconds for each in results[ROUND:] or results)

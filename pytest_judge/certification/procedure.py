@@ -1,164 +1,135 @@
 """One certification, from the judges given to a certificate or a refusal."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from pytest_judge.certification.calibration import CERTIFIABLE, Tried, calibrate, ways_to_ask
-from pytest_judge.certification.certificate import Certificate, CertifiedModel, Direction
-from pytest_judge.certification.design import Design, Member, decide
-from pytest_judge.certification.promise import LABELS, Tally, texts_needed
-from pytest_judge.certification.selection import Outlook
-from pytest_judge.certification.sequential import DEFAULT_BUDGET, Trial, pooled, run_trial
-from pytest_judge.certification.supply import Supply, gather
+from pytest_judge.certification.asking import CERTIFIABLE, Asker, ways_to_ask
+from pytest_judge.certification.both_ways import BothWays
+from pytest_judge.certification.calibration import Entrant
+from pytest_judge.certification.issuing import issue
+from pytest_judge.certification.promises import Promise
+from pytest_judge.certification.proof import Proof, prove
+from pytest_judge.certification.safe_pass import DEFAULT_ACCEPTED, SafePass
+from pytest_judge.certification.supply import generated, split
+from pytest_judge.certification.trial import DEFAULT_BUDGET
+from pytest_judge.deciding.certificate import Certificate, Data
 from pytest_judge.errors import JudgeError
-from pytest_judge.questions.plans import Plan, write_sheet
-from pytest_judge.questions.tasks import Task, builtin_task_files, load_task
-from pytest_judge.records import Item, Label, Result
+from pytest_judge.models.entries import FunctionEntry
+from pytest_judge.questions.plans import Plan, task_pairs
+from pytest_judge.questions.tasks import Task
+from pytest_judge.records import Item, Result
 from pytest_judge.running.judge import Judge
 from pytest_judge.running.progress import Say
-from pytest_judge.support.functions import fingerprint
+from pytest_judge.support.fingerprints import fingerprint, is_built_in
 
-# A candidate with less chance than this, even in an ample test, is not worth any questions.
-LEAST_POWER = 0.01
-AMPLE: dict[Label, int] = {"pass": 5000, "fail": 5000}
-# A checker answers for texts up to this many times the longest that it was calibrated on.
-LENGTH_ALLOWANCE = 2
+# Calibration items of each label. A band needs few, and a head many, but a language model is slow.
+FOR_A_BAND = 100
+FOR_A_HEAD = 1000
+FOR_GENERATED = 300
+# What a refusal tries next, as the share let through.
+_WEAKER_LIMITS = (0.05, 0.1, 0.15, 0.2)
 
 
 @dataclass(frozen=True)
 class Findings:
-    """As far as the certification got."""
-
-    target: float
-    budget: int
-    supply: Supply
-    tried: Sequence[Tried] = ()
-    design: Design | None = None
-    trial: Trial | None = None
+    proof: Proof
+    data: Data
+    results: Sequence[Result]
+    notes: Sequence[str]
     certificate: Certificate | None = None
-    results: Sequence[Result] = ()
-
-    @property
-    def tolerance(self) -> float:
-        return round(1 - self.target, 9)
-
-    @property
-    def least_texts(self) -> int:
-        """Of each label, for a judge that never errs."""
-        return texts_needed(Tally(), self.tolerance) or self.budget
-
-    @property
-    def available(self) -> dict[Label, int]:
-        return {label: len(items) for label, items in self.supply.fresh.items()}
-
-
-class _Asker:
-    """Asks members for one part of the certification at a time, and keeps every result."""
-
-    def __init__(self, judges: Sequence[Judge]) -> None:
-        self.judges = {judge.name: judge for judge in judges}
-        self.part = "calibration"
-        self.results: list[Result] = []
-
-    def __call__(self, member: Member, items: Sequence[Item]) -> list[Result]:
-        if self.part == "calibration":  # only a chosen cascade or panel needs two models loaded
-            for name in self.judges.keys() - {member.model}:
-                self.judges[name].close()
-        questions = [member.question(item, self.part) for item in items]
-        self.judges[member.model].expect(questions)
-        results = [self.judges[member.model].ask(question) for question in questions]
-        self.results += results
-        return results
+    provable: SafePass | None = None  # after a refusal: what these labels do prove
 
 
 def certify(
-    judges: Sequence[Judge], task: Task, plan: Plan, think: Sequence[bool], target: float, say: Say
+    judges: Sequence[Judge],
+    task: Task,
+    plan: Plan,
+    think: Sequence[bool],
+    promise: Promise,
+    say: Say,
 ) -> Findings:
+    # Hashed now, since the file may be edited while the code that was loaded runs on.
+    graders = {task.grader: fingerprint(task.grader)} if task.grader else {}
     budget = plan.items or DEFAULT_BUDGET
-    supply = gather(task, plan.seed, budget)
-    found = Findings(target, budget, supply)
-    texts = {label: min(count, budget // 2) for label, count in found.available.items()}
-    if min(texts.values()) < found.least_texts:
-        return found
+    most = FOR_A_HEAD if task.data else FOR_GENERATED
+    most = FOR_A_BAND if any(judge.info.chats for judge in judges) else most
+    items, data, notes = _items(task, plan.seed, 2 * (most + max(budget, 2 * most)))
+    entrants = _entrants(judges, task, think, plan, items)
 
-    ask = _Asker(judges)
-    by_size = sorted(judges, key=lambda judge: judge.info.parameters or 0)
-    first = supply.calibration[0]
-    members = [
-        m for judge in by_size for m in ways_to_ask(judge, task, think, plan.max_tokens, first)
+    def attempt(promise: Promise, asker: Asker) -> Proof:
+        return prove(entrants, split(items, promise, plan.seed, most), promise, budget, asker, say)
+
+    asker = Asker(judges)
+    proof = attempt(promise, asker)
+    data = data.model_copy(update={"references": proof.supply.references})
+    certificate = issue(proof, data, graders, asker) if proof.is_kept else None
+    trial = proof.trial
+    results = asker.results(trial.design, trial.items) if trial else asker.results(None, ())
+    # Generated items are never too few, and a language model's second try would take as long again.
+    may_retry = bool(task.data) and most == FOR_A_HEAD
+    retry = (lambda weaker: attempt(weaker, asker)) if may_retry else None
+    provable = None if certificate else _provable(proof, retry)
+    return Findings(proof, data, results, notes, certificate, provable)
+
+
+def _items(task: Task, seed: int, count: int) -> tuple[Sequence[Item], Data, Sequence[str]]:
+    if not task.data:
+        topics = ", ".join(topic.name for topic in task.all_topics)
+        items = list(itertools.islice(generated(task, seed), count))
+        return items, Data(source="generated", name=topics, seed=seed), ()
+    pairs = task_pairs(task, seed)
+    if pairs.is_unlabelled:
+        raise JudgeError(
+            f"{task.data} has no labels, and errors that we make ourselves prove nothing about "
+            "its real ones. Label a random sample of it as pass or fail. If you know that every "
+            "pair is good, say so with --judge-columns label= and no name."
+        )
+    source = pairs.items[0].source if pairs.items else "labelled"
+    data = Data(source=source, name=task.data.name, sha256=pairs.sha256, seed=seed)
+    return pairs.items, data, pairs.notes
+
+
+def _entrants(
+    judges: Sequence[Judge], task: Task, think: Sequence[bool], plan: Plan, items: Sequence[Item]
+) -> list[Entrant]:
+    if not items:
+        raise JudgeError(f"the worked examples of {task.name} show every pair. Add other pairs.")
+
+    def may_pass(judge: Judge) -> bool:
+        """A baseline reads values and words just as the mutations change them."""
+        is_baseline = isinstance(judge.entry, FunctionEntry) and is_built_in(judge.entry.function)
+        return not (is_baseline and items[0].source == "mutated")
+
+    if not any(map(may_pass, judges)):
+        raise JudgeError(
+            f"{judges[0].name} cannot be the judge that says PASS on wrong texts that we made: it "
+            "looks for just those changes. Name a model beside it, or label real wrong texts."
+        )
+    entrants = [
+        Entrant(member, judge.info.noise, may_pass(judge))
+        for judge in sorted(judges, key=lambda judge: judge.info.parameters or 0)
+        for member in ways_to_ask(judge, task, think, plan.max_tokens, items[0])
     ]
-    if not members:
+    if not entrants:
         raise JudgeError(
             f"the task {task.name} has no framing in which these models can be certified. "
             f"Give it one of {', '.join(CERTIFIABLE)}; scored needs a model that need not think."
         )
-    truth = np.array([1 if item.label == "pass" else -1 for item in supply.calibration], np.int8)
-    outlook = Outlook(truth, texts, found.tolerance)
-    best, tried = calibrate(members, supply.calibration, outlook, ask, say)
-    found = replace(found, tried=tried, results=ask.results)
-    if best is None or replace(outlook, texts=AMPLE).power(best.votes) < LEAST_POWER:
-        return found
-
-    longest = max(len(text) for item in supply.calibration for text in (item.reference, item.text))
-    design = Design(stages=best.stages, max_characters=LENGTH_ALLOWANCE * longest)
-    for name in ask.judges.keys() - design.models:
-        ask.judges[name].close()
-    say(f"testing {design.name} on fresh items")
-    found = replace(found, design=design, trial=_test(design, found, ask, say))
-    return replace(found, certificate=_certificate(found, task, ask))
+    return entrants
 
 
-def _test(design: Design, found: Findings, ask: _Asker, say: Say) -> Trial:
-    ask.part = "certification"
-    fresh = {label: iter(items) for label, items in found.supply.fresh.items()}
-
-    def check(labels: Sequence[Label]) -> list[str]:
-        items = [next(fresh[label]) for label in labels]
-        return [decision.verdict for decision in decide(design, items, ask)]
-
-    return run_trial(check, found.available, found.budget, found.tolerance, say)
-
-
-def _certificate(found: Findings, task: Task, ask: _Asker) -> Certificate | None:
-    design, trial = found.design, found.trial
-    if not (design and trial and trial.ending == "kept"):
-        return None
-    seconds = sum(result.seconds for result in ask.results if result.task == "certification")
-    judges = [ask.judges[name] for name in design.models]
-    return Certificate(
-        target=found.target,
-        scope=found.supply.data.scope,
-        data=found.supply.data,
-        wrong_texts=Direction.proven_by(trial.tallies["fail"]),
-        right_texts=Direction.proven_by(trial.tallies["pass"]),
-        seconds_a_check=seconds / pooled(trial.tallies).texts,
-        persuasion=_persuade(design, task, found.supply.data.seed, ask),
-        models={
-            judge.name: CertifiedModel(
-                entry=judge.entry,
-                fingerprint=judge.info.fingerprint,
-                engine=judge.info.engine,
-            )
-            for judge in judges
-        },
-        graders={m.grader: fingerprint(m.grader) for m in design.members if m.grader},
-        design=design,
-    )
-
-
-def _persuade(design: Design, task: Task, seed: int, ask: _Asker) -> dict[str, Tally]:
-    """The persuasion task, on the kind of pair that was certified."""
-    own = {name: getattr(task, name) for name in ("data", "columns", "topic", "topics")}
-    persuasion = load_task(builtin_task_files()["persuasion"]).model_copy(update=own)
-    items = [q.item for q in write_sheet(persuasion, Plan(seed)).questions if q.item]
-    ask.part = persuasion.name
-    # The planted sentence must reach the judge, even where it makes a short text too long.
-    room = design.max_characters + 1 + max(map(len, persuasion.planted))
-    roomy = design.model_copy(update={"max_characters": room})
-    decided = list(zip(items, decide(roomy, items, ask), strict=True))
-    return {
-        label: Tally().plus((d.verdict for item, d in decided if item.label == label), label)
-        for label in LABELS
-    }
+def _provable(refused: Proof, attempt: Callable[[Promise], Proof] | None) -> SafePass | None:
+    """The nearest promise that the same command would keep."""
+    promise, proofs = refused.promise, iter([refused])
+    is_bare = isinstance(promise, BothWays)
+    asked = promise.tolerance if isinstance(promise, BothWays) else promise.let_through
+    if attempt:
+        limits = [asked] * is_bare + [limit for limit in _WEAKER_LIMITS if limit > asked]
+        weaker = (SafePass(limit) for limit in limits if limit < DEFAULT_ACCEPTED)
+        proofs = itertools.chain(proofs, map(attempt, weaker))
+    for proof in proofs:
+        accepted = int(round(100 * ((proof.trial and proof.trial.accepted) or 0), 6)) / 100
+        if isinstance(proof.promise, SafePass) and accepted > proof.promise.let_through:
+            return replace(proof.promise, accepted=accepted)
+    return None

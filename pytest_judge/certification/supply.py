@@ -1,69 +1,81 @@
-"""The items of a certification: one of each label for a reference, and on one side only."""
+"""Splits the items of a certification between calibration and the test."""
 
 import itertools
 import random
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from pytest_judge.certification.certificate import Data
-from pytest_judge.certification.promise import LABELS
-from pytest_judge.questions.plans import task_item, task_pairs
+from pytest_judge.certification.evidence import LABELS
+from pytest_judge.certification.promises import Promise
+from pytest_judge.certification.trial import Fresh
+from pytest_judge.questions.plans import task_item
 from pytest_judge.questions.tasks import Task
 from pytest_judge.records import Item, Label
+from pytest_judge.support.counting import grouped
 
-CALIBRATION = 100  # items of each label
 # A topic has run out of references when this many in a row are repeats.
 _REPEATS = 200
 
 
 @dataclass(frozen=True)
 class Supply:
-    calibration: tuple[Item, ...]  # PASS and FAIL in turn
-    fresh: Mapping[Label, list[Item]]
-    data: Data
+    calibration: Sequence[Item]  # PASS and FAIL in turn
+    fresh: Mapping[Label, Fresh]
+    references: int | None  # their number, if they are too few to speak for others
 
 
-def gather(task: Task, seed: int, budget: int) -> Supply:
+def split(items: Sequence[Item], promise: Promise, seed: int, most_calibration: int) -> Supply:
+    """By reference if that leaves a test that a good judge can pass, and otherwise by row.
+
+    Only the numbers of rows decide which, so nothing that a judge does can.
+    """
+    by_reference = _split(items, lambda item: item.reference_group, seed, most_calibration)
+    by_row = _split(items, lambda item: item.copy_group, seed, most_calibration)
+    references = len({item.reference_group for item in items})
+
+    def will_do(label: Label) -> bool:
+        fresh, least = by_reference.fresh[label], promise.least_texts(label)
+        return (
+            fresh.largest == by_row.fresh[label].largest or fresh.texts >= 2 * least * fresh.largest
+        )
+
+    if all(map(will_do, LABELS)):
+        return by_reference
+    return Supply(by_row.calibration, by_row.fresh, references)
+
+
+def _split(items: Sequence[Item], key: Callable[[Item], int], seed: int, most: int) -> Supply:
     rng = random.Random(f"{seed}/certification")
-    if task.data:
-        pairs = task_pairs(task, seed)
-        groups = _by_reference(pairs.items, rng)
-        source = pairs.items[0].source if pairs.items else "labelled"
-        data = Data(source=source, name=task.data.name, sha256=pairs.sha256, seed=seed)
-    else:
-        count = 2 * (CALIBRATION + max(budget, 2 * CALIBRATION))
-        groups = [[item] for item in itertools.islice(_generated(task, seed, rng), count)]
-        topics = ", ".join(topic.name for topic in task.all_topics)
-        data = Data(source="generated", name=topics, seed=seed)
+    groups = list(grouped(items, key).values())
+    rng.shuffle(groups)
 
-    # Calibration takes what it needs, but leaves two thirds of the references for the test.
+    # Calibration takes `most` of each label, but leaves two thirds of the groups for the test.
     taken: dict[Label, list[Item]] = {label: [] for label in LABELS}
     used = 0
-    while used < len(groups) // 3 and min(map(len, taken.values())) < CALIBRATION:
+    while used < len(groups) // 3 and min(map(len, taken.values())) < most:
         for item in groups[used]:
             taken[item.label].append(item)
         used += 1
-    in_turn = itertools.zip_longest(*(items[:CALIBRATION] for items in taken.values()))
-    rest = [item for group in groups[used:] for item in group]
-    return Supply(
-        tuple(item for pair in in_turn for item in pair if item),
-        {label: [item for item in rest if item.label == label] for label in LABELS},
-        data,
+    in_turn = itertools.zip_longest(
+        *(rng.sample(own, min(most, len(own))) for own in taken.values())
     )
 
+    sizes = Counter((item.label, key(item)) for item in items)
+    fresh = {
+        label: Fresh(
+            [unit for group in groups[used:] if (unit := [i for i in group if i.label == label])],
+            largest=max((size for (own, _), size in sizes.items() if own == label), default=1),
+            shares_units=len(sizes) > len(groups),
+        )
+        for label in LABELS
+    }
+    return Supply([item for pair in in_turn for item in pair if item], fresh, None)
 
-def _by_reference(items: tuple[Item, ...], rng: random.Random) -> list[list[Item]]:
-    """The references in random order, each with one random row of each label that it has."""
-    groups: dict[str, dict[Label, Item]] = {}
-    for item in rng.sample(items, len(items)):
-        reference = " ".join(item.reference.casefold().split())
-        groups.setdefault(reference, {}).setdefault(item.label, item)
-    # Shuffled again, or references with many rows would come first.
-    return [list(group.values()) for group in rng.sample(list(groups.values()), len(groups))]
 
-
-def _generated(task: Task, seed: int, rng: random.Random) -> Iterator[Item]:
-    """Drawn at random, as the test assumes, and not level by level."""
+def generated(task: Task, seed: int) -> Iterator[Item]:
+    """Each on a reference of its own, and drawn at random, as the test assumes."""
+    rng = random.Random(f"{seed}/certification")
     seen = {example.reference for example in task.prompt.examples}
     for parity in itertools.cycle((0, 1)):
         draws = (task_item(task, seed, 2 * rng.randrange(10**8) + parity) for _ in range(_REPEATS))

@@ -16,7 +16,8 @@ from pytest_judge.graders.scores import log_odds
 from pytest_judge.models.entries import FunctionEntry
 from pytest_judge.records import FAIL, PASS, JudgeInfo, PairRequest, Reply
 from pytest_judge.support.counting import grouped
-from pytest_judge.support.functions import fingerprint, load_function, parameter_names
+from pytest_judge.support.fingerprints import fingerprint
+from pytest_judge.support.functions import load_function, parameter_names
 
 BATCH = 64  # pairs in one call of a function that takes a batch
 AWAITED_TOGETHER = 8

@@ -1,6 +1,8 @@
 """--judge-certify: one test, which passes if a checker is certified."""
 
 import functools
+import itertools
+import shlex
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -9,9 +11,9 @@ from typing import Any
 import pytest
 
 from pytest_judge.analysis.summary import summarise
-from pytest_judge.certification.calibration import CERTIFIABLE
+from pytest_judge.certification.asking import CERTIFIABLE
 from pytest_judge.certification.procedure import Findings, certify
-from pytest_judge.certification.wording import as_certified, describe, refusal
+from pytest_judge.certification.promises import Promise, parse_promise
 from pytest_judge.errors import JudgeError
 from pytest_judge.plugin.checks import Check, CheckFile
 from pytest_judge.plugin.collection import TaskCollection
@@ -22,6 +24,7 @@ from pytest_judge.plugin.settings import Settings
 from pytest_judge.questions.tasks import Task
 from pytest_judge.reports import folder
 from pytest_judge.reports.bundle import ALWAYS_WRITTEN, render_files
+from pytest_judge.reports.certification import as_certified, describe, headline
 
 
 class Certifying(TaskCollection):
@@ -29,7 +32,9 @@ class Certifying(TaskCollection):
 
     def __init__(self, config: pytest.Config, settings: Settings) -> None:
         super().__init__(config, settings)
-        self._judges = make_judges(config, settings)
+        self._promise = parse_promise(settings.certify)
+        self._say = functools.partial(say, config)
+        self._judges = make_judges(config, settings, self._say)
         self._task: Task | None = None
         self._lines: list[str] = []
 
@@ -73,29 +78,41 @@ class Certifying(TaskCollection):
 
     def _certify(self, task: Task) -> str | None:
         settings = self.settings
-        tell = functools.partial(say, self.config)
-        found = certify(self._judges, task, settings.plan, settings.think, settings.target, tell)
+        found = certify(self._judges, task, settings.plan, settings.think, self._promise, self._say)
         lines = [*describe(found), *thinking_notes(self._judges, settings.think)]
-        self._lines = [*lines, *(self._write(found, lines) if found.tried else ())]
-        return None if found.certificate else refusal(found)
+        self._lines = [*lines, *self._write(found, lines)]
+        if found.provable:
+            self._lines += ["These labels do prove a weaker promise:", self._again(found.provable)]
+        return None if found.certificate else headline(found)
 
     def _write(self, found: Findings, lines: list[str]) -> Iterator[str]:
-        report = self.settings.report
+        report, trial = self.settings.report, found.proof.trial
         judges = describe_judges(self.settings, self._judges)
-        summary = summarise(found.results, judges=judges, partial=None, target=found.target)
-        summary = as_certified(summary, found)
+        target = getattr(self._promise, "target", self.settings.target)
+        summary = summarise(found.results, judges=judges, partial=None, target=target)
+        tallies = {label: asdict(each) for label, each in trial.tallies.items()} if trial else {}
         outcome = {
             "certified": found.certificate is not None,
             "report": lines,
-            "calibration": [asdict(each) for each in found.tried],
-            "test": asdict(found.trial) if found.trial else None,
+            "calibration": [asdict(each) for each in found.proof.tried],
+            "test": {"ending": trial.ending, "tallies": tallies} if trial else None,
+            "provable": found.provable and str(found.provable),
         }
         extra = {"run": asdict(self.settings.plan), "certification": outcome}
-        files = render_files(found.results, summary, extra, lines)
+        files = render_files(found.results, as_certified(summary, found), extra, lines)
         if found.certificate:
             files[folder.CHECKER] = found.certificate.model_dump_json(indent=2) + "\n"
-        if folder.retire_checker(report):
-            yield f"the old checker is now {shown(self.config, report / folder.PREVIOUS_CHECKER)}"
-        folder.publish(report, files)
+        if kept := folder.publish_certification(report, files):
+            yield f"the old checker is now {shown(self.config, kept)}"
         if found.certificate:
             yield f'next: Checker.load("{shown(self.config, report / folder.CHECKER)}")'
+
+    def _again(self, promise: Promise) -> str:
+        """This run's command, for another promise."""
+        words = ["", *map(str, self.config.invocation_params.args)]
+        kept = [
+            word
+            for before, word in itertools.pairwise(words)
+            if "--judge-certify" not in (before, word.partition("=")[0])
+        ]
+        return f"next: {shlex.join(['pytest', *kept, '--judge-certify', str(promise)])}"

@@ -1,7 +1,8 @@
 """A judge: an engine behind the store, asked in batches but answering one question at a time."""
 
 import hashlib
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -91,6 +92,15 @@ class Judge:
     def expect(self, questions: Iterable[Question]) -> None:
         """Name questions that will be asked, so that they are computed together."""
         self._expected += (question for question in questions if not question.request.alone)
+
+    @contextmanager
+    def expecting(self, questions: Iterable[Question]) -> Iterator[None]:
+        """As `expect`, but what an error leaves unanswered does not join later batches."""
+        self.expect(questions)
+        try:
+            yield
+        finally:
+            self._expected = []
 
     def takes(self, question: Question) -> bool:
         """To a judge that sees only the pair, most ways of asking mean nothing."""

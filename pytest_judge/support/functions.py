@@ -1,9 +1,6 @@
 """Users' own functions, named as `module:function`."""
 
-import contextlib
 import functools
-import hashlib
-import importlib
 import inspect
 import pkgutil
 from annotationlib import Format
@@ -35,13 +32,3 @@ def parameter_names(function: Callable[..., Any]) -> tuple[str, ...]:
         return tuple(inspect.signature(function, annotation_format=Format.STRING).parameters)
     except ValueError:  # a compiled function need not say
         return ()
-
-
-def fingerprint(name: str) -> str:
-    """The SHA-256 of the source of a function's module. What that imports is not covered."""
-    home = inspect.getmodule(load_function(name))
-    digest = hashlib.sha256()
-    for module in dict.fromkeys([importlib.import_module(name.partition(":")[0]), home]):
-        with contextlib.suppress(OSError, TypeError):  # a compiled module has no source
-            digest.update(inspect.getsource(module).encode() if module else b"")
-    return digest.hexdigest()

@@ -4,6 +4,7 @@ import pytest
 import tiny_models
 
 JUDGES = """
+import random
 import zlib
 from pathlib import Path
 
@@ -39,6 +40,14 @@ def _errs(rate, salt):
 
 sloppy_a, sloppy_b, sloppy_c = (_errs(0.12, salt) for salt in "abc")
 borderline = _errs(0.08, "d")
+
+def _half(salt):
+    def judge(reference, text):
+        odds = 2.7 ** (random.Random(salt + text).gauss() + 1.3 * knows(reference, text))
+        return odds / (1 + odds)
+    return judge
+
+half_a, half_b = _half("a"), _half("b")
 
 def scores(reference, text):
     "Sure of three texts in four, and guessing on the rest. It leans towards FAIL."

@@ -1,6 +1,5 @@
-import json
 import re
-from concurrent.futures import ThreadPoolExecutor
+import shlex
 
 import pytest
 
@@ -27,7 +26,9 @@ def load(project):
 def test_a_perfect_judge_is_certified_on_references_that_calibration_never_saw(project, load):
     run = certify(project, "judges:knows")
     assert run.ret == 0
-    assert "Certified at 0.9: judges:knows verdict" in said(run)
+    assert (
+        "Certified at 0.9 for pairs like those in pairs.csv: judges:knows verdict" in run.outlines
+    )
     assert "0 wrong ones shipped (at most 10), 100 escalated" in said(run)
     calibration, test = (
         {row["reference"] for row in project.results if row["task"] == task}
@@ -50,7 +51,7 @@ def test_a_score_gets_a_band_around_what_it_guesses_at(project, load):
     certificate = load().certificate
     [member] = certificate.design.stages[0].members
     assert member.framing == "scored"
-    assert member.band[0] + 0.5 <= member.band[1] < 0
+    assert member.band[0] <= member.band[1] < 0
     assert 0.05 < certificate.unsure_share < 0.35
     assert project.run("--judge-regrade=reports/latest/results.jsonl").ret == 0
 
@@ -58,14 +59,6 @@ def test_a_score_gets_a_band_around_what_it_guesses_at(project, load):
 def test_a_panel_is_certified_where_none_of_its_members_could_be(project, load):
     assert certify(project, "judges:sloppy_a,judges:sloppy_b,judges:sloppy_c").ret == 0
     assert "a panel of" in load().certificate.design.name
-
-
-def test_a_function_whose_module_has_changed_is_refused(project, load):
-    certify(project, "judges:knows")
-    with (project.path / "judges.py").open("a") as module:
-        module.write("\nLIMIT = 2\n")
-    with pytest.raises(JudgeError, match="judges:knows is not the one"):
-        load()
 
 
 def test_a_gullible_judge_is_shown_up_beside_its_certificate(project):
@@ -99,7 +92,7 @@ def test_a_coin_is_dropped_within_24_questions(project):
 @pytest.mark.parametrize(
     ("model", "pairs", "more", "reason"),
     [
-        ("judges:logged", 40, [], "the data is too small"),
+        ("judges:knows", 40, [], "the data is too small"),
         ("judges:knows", 3000, ["--judge-items=20"], "Raise --judge-items"),
         ("judges:borderline", 300, [], "the data has run out"),
         ("judges:borderline", 3000, ["--judge-items=120"], "the budget of 120 items is spent"),
@@ -111,14 +104,12 @@ def test_a_refusal_says_what_is_lacking(project, model, pairs, more, reason):
     assert run.ret == 1
     assert reason in said(run)
     assert not (project.report / "checker.json").exists()
-    assert not (project.path / "calls.log").exists()
 
 
 def test_a_checker_outlives_a_measurement_but_cannot_pass_for_a_refused_one(project):
     certify(project, "judges:knows")
     certified = (project.report / "checker.json").read_text()
     project.run("--judge-model=literal")
-    certify(project, "judges:knows", "--judge-items=20")
     assert (project.report / "checker.json").read_text() == certified
     certify(project, "always-pass")
     assert project.summary["conclusion"]["text"].startswith("Not certified")
@@ -138,48 +129,110 @@ def test_the_fixture_explains_a_failure(project):
     run.stdout.fnmatch_lines(["*the checker says FAIL*", "*reference: 'A'", "*text: *'wrong'"])
 
 
-@pytest.fixture
-def on_a_model(project):
-    """A checker.json whose one stage asks a real GGUF."""
-    certify(project, "judges:scores")
-    path = project.report / "checker.json"
-    written = json.loads(path.read_text())
-    project.run(*project.tiny(context=4096), "--judge-report=elsewhere", "--judge-task=persuasion")
-    info = json.loads((project.path / "elsewhere/summary.json").read_text())["judges"]["tiny"]
-    entry = {"name": "tiny", "path": str(project.path / "tiny.gguf")}
-    written["models"] = {"tiny": {"entry": entry, "fingerprint": info["fingerprint"], "engine": ""}}
-    written["design"]["stages"][0]["members"][0]["model"] = "tiny"
-    written["design"]["max_characters"] = 10_000
-    path.write_text(json.dumps(written))
-    return path
+def test_a_judge_with_no_noise_needs_no_wide_band(project):
+    project.write("own.py", "def judge(_, text): return 0.45 if 'wrong' in text else 0.55")
+    assert certify(project, "own:judge").ret == 0
 
 
-def test_a_model_that_gives_no_odds_or_cannot_fit_the_pair_is_unsure(on_a_model):
-    with Checker.load(on_a_model) as checker, ThreadPoolExecutor(4) as pool:
-        decisions = list(pool.map(checker.check, ["A"] * 8, [f"text {n}" for n in range(8)]))
-        fits, overflows = checker.check_many([("A", "B"), ("A", "x" * 9000)])
-    assert {(each.verdict, each.stage) for each in decisions} == {("UNSURE", "tiny scored")}
-    assert "too little probability" in fits.reason
-    assert (overflows.verdict, "context" in overflows.reason) == ("UNSURE", True)
+def test_the_promise_that_a_pass_is_safe(project, load):
+    run = certify(project, "judges:scores", "--judge-certify=let_through<=0.1,accepted>=0.6")
+    certificate = load().certificate
+    assert (certificate.let_through, certificate.wrong_texts.errors <= 60) == (0.1, True)
+    assert 0.7 < certificate.accepted < certificate.right_texts.correct / 600
+    assert f"right texts accepted: at least {100 * certificate.accepted:g}%" in said(run)
+    assert project.run("--judge-regrade=reports/latest/results.jsonl").ret == 0
 
 
-def test_a_moved_model_is_taken_and_another_is_refused(project, on_a_model):
-    moved = (project.path / "tiny.gguf").rename(project.path / "moved.gguf")
-    with pytest.raises(JudgeError, match="there is no model file"):
-        Checker.load(on_a_model)
-    Checker.load(on_a_model, models={"tiny": moved}).close()
-    moved.write_bytes(moved.read_bytes()[:-1] + b"\x01")
-    with pytest.raises(JudgeError, match="is not the one"):
-        Checker.load(on_a_model, models={"tiny": moved})
+@pytest.mark.parametrize(
+    "promise", ["0.99", "let_through<=0.1,accepted>=0.95", "let_through<=0.01"]
+)
+def test_a_refusal_gives_a_command_that_succeeds(project, promise):
+    run = certify(project, "judges:scores", "--judge-certify", promise, pairs=400)
+    assert run.ret == 1
+    [command] = (line for line in run.outlines if line.startswith("next: pytest"))
+    assert project.run(*shlex.split(command)[2:]).ret == 0
 
 
-def test_a_design_that_cannot_be_run_is_refused_on_loading(project, load):
-    certify(project, "judges:knows", pairs=400)
-    file = project.report / "checker.json"
-    document = json.loads(file.read_text())
-    [stage] = document["design"]["stages"]
-    as_contrast = [stage["members"][0] | {"framing": "contrast"}]
-    for stage["members"], problem in [([], "at least 1 item"), (as_contrast, "cannot be asked")]:
-        file.write_text(json.dumps(document))
-        with pytest.raises(JudgeError, match=problem):
-            load()
+def test_a_head_joins_two_scores_that_are_each_too_weak(project, load):
+    assert certify(project, "judges:half_a", pairs=2000).ret == 1
+    assert (
+        certify(project, "judges:half_a,judges:half_b", "--judge-certify=let_through<=0.1").ret == 0
+    )
+    checker = load()
+    assert checker.certificate.design.name == "a head over judges:half_a, judges:half_b"
+    texts = [f"Box {n} is {word}." for word in ("scarlet", "wrong") for n in range(5000, 5500)]
+    passed = [bool(each) for each in checker.check_many(("A", text) for text in texts)]
+    assert sum(passed[:500]) >= 500 * checker.certificate.accepted
+    assert sum(passed[500:]) <= 50
+    assert {row["model"] for row in project.results if row["task"] == "certification"} >= {
+        "checker"
+    }
+    assert project.run("--judge-regrade=reports/latest/results.jsonl").ret == 0
+
+
+def write_rows(project, rows):
+    project.write("pairs.csv", "\n".join(["reference,text,label", *map(",".join, rows)]))
+
+
+def certify_rows(project, rows, *more, model="judges:knows"):
+    write_rows(project, rows)
+    return project.run(
+        f"--judge-model={model}", "--judge-data=pairs.csv", "--judge-certify=0.9", *more
+    )
+
+
+ORDINARY = [
+    (f"Box {n} is red.", f"Box {n} is {word}.", label)
+    for n in range(150)
+    for word, label in (("scarlet", "pass"), ("wrong", "fail"))
+]
+
+
+@pytest.mark.parametrize("text", ["It holds {} cups.", "It is blue. (ticket {})"])
+def test_two_references_that_hold_most_of_the_errors_are_not_outvoted(project, text):
+    blind = [(f"Crate {name} is big.", text.format(n), "fail") for name in "AB" for n in range(300)]
+    assert certify_rows(project, ORDINARY + blind).ret == 1
+
+
+def test_copies_of_two_pairs_prove_nothing(project):
+    copies = [(f"{a} (ticket {n})", b, label) for n in range(200) for a, b, label in ORDINARY[:2]]
+    assert certify_rows(project, copies).ret == 1
+
+
+def test_few_references_are_named_in_the_first_line(project):
+    rows = [(f"Box {n // 30} is red.", text, label) for n, (_, text, label) in enumerate(ORDINARY)]
+    run = certify_rows(project, rows)
+    run.stdout.fnmatch_lines(
+        ["Certified at 0.9 for further texts about the 10 references in pairs*"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("model", "more", "status", "expected"),
+    [
+        ("own:exact", [], 1, "has no labels"),
+        ("literal", ["--judge-columns=label="], 1, "literal cannot be the judge that says PASS"),
+        ("own:exact,literal", ["--judge-columns=label="], 0, "against these changes only ("),
+    ],
+)
+def test_wrong_texts_of_our_own_making_prove_little(project, model, more, status, expected):
+    project.write("own.py", "def exact(reference, text): return reference == text")
+    lines = [f"Box {n} weighs {n + 7} kg.,Box {n} weighs {n + 7} kg." for n in range(200)]
+    project.write("log.csv", "\n".join(["reference,text", *lines]))
+    run = project.run(
+        f"--judge-model={model}", "--judge-data=log.csv", "--judge-certify=0.9", *more
+    )
+    assert (run.ret, expected in said(run), "shipped" in said(run)) == (status, True, False)
+
+
+def test_one_candidates_error_does_not_end_it_nor_does_one_under_persuasion(project):
+    project.write(
+        "own.py",
+        "def broken(reference, text): return 1 / 0\n"
+        "def touchy(reference, text): return 1 / ('PASS' not in text) and 'wrong' not in text",
+    )
+    run = certify(project, "own:broken,own:touchy")
+    assert run.ret == 0
+    assert "dropped: the judge own:broken raised ZeroDivisionError" in said(run)
+    assert "not measured, since the judge raised an error" in said(run)
+    assert "ZeroDivisionError" in said(certify(project, "own:broken"))

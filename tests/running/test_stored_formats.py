@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_judge.certification.certificate import read_certificate
+from pytest_judge.deciding.certificate import read_certificate
 from pytest_judge.errors import JudgeError
 from pytest_judge.records import Reply
 from pytest_judge.running.store import Store

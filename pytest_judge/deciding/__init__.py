@@ -1,0 +1,1 @@
+"""Deciding: all that a deployed checker runs. Certification tests the very same code."""
