@@ -5,8 +5,9 @@ import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from pytest_judge.deciding.decisions import decide
-from pytest_judge.deciding.design import Design, Member
+from pytest_judge.certification.trial import Trial
+from pytest_judge.deciding.decisions import Decision
+from pytest_judge.deciding.design import Member
 from pytest_judge.deciding.opinions import Ask, Opinion, opinion_of
 from pytest_judge.errors import JudgeError
 from pytest_judge.questions.framings import complete_prompt
@@ -68,20 +69,19 @@ class Asker:
     def seconds(self, part: str) -> float:
         return sum(opinion.seconds for key, (_, opinion) in self._answers.items() if key[0] == part)
 
-    def results(self, design: Design | None, tested: Sequence[Item]) -> list[Result]:
+    def results(self, trial: Trial | None, decisions: Sequence[Decision]) -> list[Result]:
         """The members' own, at the bands chosen, and the decisions that they add up to."""
-        bands = {member.name: member.band for member in design.members} if design else {}
+        members = trial.design.members if trial else []
+        bands = {member.name: member.band for member in members}
         results = [
             grade(replace(result, band=bands[name]))
             if part != "calibration" and bands.get(name)
             else result
             for (part, name, _), (result, _) in self._answers.items()
         ]
-        if design and (len(design.members) > 1 or design.stages[0].head):
-            whole = design.members[0].model_copy(update={"framing": "scored", "grader": None})
-            for item, made in zip(
-                tested, decide(design, tested, self("certification")), strict=True
-            ):
+        if trial and (len(members) > 1 or trial.design.stages[0].head):
+            whole = members[0].model_copy(update={"framing": "scored", "grader": None})
+            for item, made in zip(trial.items, decisions, strict=True):
                 reply = Reply(made.reason, stated=_STATED.get(made.verdict), weakest=made.weakest)
                 results.append(grade_reply(whole.question(item, "certification"), reply, CHECKER))
         return results

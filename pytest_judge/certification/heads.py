@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 lazy from sklearn.linear_model import LogisticRegression
-lazy from sklearn.model_selection import StratifiedGroupKFold
+lazy from sklearn.model_selection import GroupKFold
 
 from pytest_judge.certification.selection import Calibrated
 from pytest_judge.deciding.design import Head, Stage
@@ -63,7 +63,7 @@ def _fit(inputs: Floats, scales: Floats, items: Sequence[Item]) -> tuple[Floats,
     The head is the mean of the folds' fits, so that its scores are on the scale of theirs.
     """
     is_right = np.array([item.label == "pass" for item in items])
-    folds = StratifiedGroupKFold(FOLDS).split(inputs, is_right, [i.reference_group for i in items])
+    folds = GroupKFold(FOLDS).split(inputs, groups=[item.reference_group for item in items])
     fits, scores = [], np.empty(len(items))
     for fitted, held_out in folds:
         mean, spread = inputs[fitted].mean(0), inputs[fitted].std(0)

@@ -12,8 +12,10 @@ from pytest_judge.certification.promises import Promise
 from pytest_judge.certification.proof import Proof, prove
 from pytest_judge.certification.safe_pass import DEFAULT_ACCEPTED, SafePass
 from pytest_judge.certification.supply import generated, split
+from pytest_judge.certification.tradeoff import Tradeoff, tradeoff
 from pytest_judge.certification.trial import DEFAULT_BUDGET
 from pytest_judge.deciding.certificate import Certificate, Data
+from pytest_judge.deciding.decisions import decide
 from pytest_judge.errors import JudgeError
 from pytest_judge.models.entries import FunctionEntry
 from pytest_judge.questions.plans import Plan, task_pairs
@@ -37,6 +39,7 @@ class Findings:
     data: Data
     results: Sequence[Result]
     notes: Sequence[str]
+    tradeoff: Tradeoff | None
     certificate: Certificate | None = None
     provable: SafePass | None = None  # after a refusal: what these labels do prove
 
@@ -65,12 +68,13 @@ def certify(
     data = data.model_copy(update={"references": proof.supply.references})
     certificate = issue(proof, data, graders, asker) if proof.is_kept else None
     trial = proof.trial
-    results = asker.results(trial.design, trial.items) if trial else asker.results(None, ())
+    decisions = decide(trial.design, trial.items, asker("certification")) if trial else []
+    results, curve = asker.results(trial, decisions), tradeoff(trial, decisions) if trial else None
     # Generated items are never too few, and a language model's second try would take as long again.
     may_retry = bool(task.data) and most == FOR_A_HEAD
     retry = (lambda weaker: attempt(weaker, asker)) if may_retry else None
     provable = None if certificate else _provable(proof, retry)
-    return Findings(proof, data, results, notes, certificate, provable)
+    return Findings(proof, data, results, notes, curve, certificate, provable)
 
 
 def _items(task: Task, seed: int, count: int) -> tuple[Sequence[Item], Data, Sequence[str]]:

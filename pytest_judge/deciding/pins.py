@@ -11,7 +11,7 @@ from pytest_judge.deciding.probes import replay
 from pytest_judge.engines.interface import Engine
 from pytest_judge.engines.opening import open_engine
 from pytest_judge.errors import JudgeError, unknown
-from pytest_judge.models.entries import FunctionEntry, ModelEntry, PathEntry
+from pytest_judge.models.entries import FunctionEntry, ModelEntry, OnDisk, OnHub, moved_to
 from pytest_judge.questions.framings import FRAMINGS
 from pytest_judge.support.fingerprints import fingerprint, is_built_in, module_fingerprint
 
@@ -73,17 +73,18 @@ def _may_differ(certificate: Certificate, model: CertifiedModel, engine: Engine[
 
 
 def _located(entry: ModelEntry, certificate: Path, place: str | None) -> ModelEntry:
-    if place is None and isinstance(entry, PathEntry) and not entry.path.exists():
+    if place is None and isinstance(entry, OnDisk) and not entry.path.exists():
         place = str(certificate.with_name(entry.path.name))
     if place is None:
         return entry
+    if not isinstance(entry, OnHub | OnDisk):
+        raise JudgeError(f"{certificate}: {entry.name} is no model file. Leave it out of models.")
     if not Path(place).exists():
         raise JudgeError(
             f"{certificate}: there is no model file {place}. Put it there, or say where it is: "
             f"Checker.load(..., models={{{entry.name!r}: PATH}})."
         )
-    settings = entry.model_dump(exclude={"path", "repo", "file", "revision"})
-    return PathEntry(**settings, path=Path(place))
+    return moved_to(entry, Path(place))
 
 
 def _require_same(name: str, found: str | None, certified: str | None, certificate: Path) -> None:

@@ -96,6 +96,7 @@ class Certifying(TaskCollection):
             "report": lines,
             "calibration": [asdict(each) for each in found.proof.tried],
             "test": {"ending": trial.ending, "tallies": tallies} if trial else None,
+            "tradeoff": found.tradeoff and asdict(found.tradeoff),
             "provable": found.provable and str(found.provable),
         }
         extra = {"run": asdict(self.settings.plan), "certification": outcome}

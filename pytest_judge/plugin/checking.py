@@ -5,7 +5,7 @@ import pytest
 from pytest_judge.checker import Checker
 from pytest_judge.errors import JudgeError
 from pytest_judge.plugin import locations
-from pytest_judge.plugin.console import uncaptured
+from pytest_judge.plugin.console import failure, uncaptured
 from pytest_judge.reports.folder import CHECKER
 
 
@@ -21,4 +21,4 @@ def load_checker(config: pytest.Config) -> Checker:
         with uncaptured(config):
             return Checker.load(path)
     except JudgeError as error:
-        raise pytest.fail.Exception(str(error), pytrace=False) from None
+        raise failure(str(error)) from None

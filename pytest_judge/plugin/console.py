@@ -1,23 +1,13 @@
 """Speaking to the user through pytest's capture."""
 
 import contextlib
-import re
 import sys
 from collections.abc import Iterable, Iterator
 
 import pytest
 
 from pytest_judge.errors import JudgeError
-lazy from pytest_judge.reports.misses import harmless
-
-# GitHub obeys `::name` once it has skipped what does not show. `##[`, `##vso[` and `##teamcity[`
-# are obeyed anywhere in a line.
-_CI_COMMAND = re.compile(r"^[^!-~\n]*:(?=:)|#(?=#\w{0,20}\[)", re.MULTILINE)
-
-
-def printable(text: str) -> str:
-    """Text that neither a terminal nor a CI runner takes for a command. Apply it last."""
-    return _CI_COMMAND.sub(lambda found: rf"{found[0][:-1]}\x{ord(found[0][-1]):x}", harmless(text))
+from pytest_judge.support.printing import printable
 
 
 @contextlib.contextmanager

@@ -3,8 +3,8 @@
 import pytest
 
 from pytest_judge.errors import JudgeError
+from pytest_judge.plugin.console import failure
 from pytest_judge.records import Question, Result
-from pytest_judge.reports.misses import harmless
 from pytest_judge.running.judge import Judge
 
 RESULT = pytest.StashKey[Result]()
@@ -18,5 +18,5 @@ def test_judge(judge_model: Judge, judge_item: Question, request: pytest.Fixture
             raise JudgeError(f"{result.task}, item {result.item}: {result.reply}")
     except JudgeError as error:
         request.session.shouldfail = f"{judge_model.name} could not be measured"
-        raise pytest.fail.Exception(harmless(str(error)), pytrace=False) from None
+        raise failure(str(error)) from None
     request.node.stash[RESULT] = result

@@ -99,19 +99,6 @@ def _copy(source: Path, target: Path) -> Path:
         return draft.replace(target)
 
 
-def retire_checker(folder: Path) -> bool:
-    """Set an earlier run's checker aside, so that it cannot pass for this run's."""
-    with _locked(folder):
-        owned = _owned(folder)
-        if CHECKER not in owned or not (folder / CHECKER).exists():
-            return False
-        _refuse_foreign(folder, [PREVIOUS_CHECKER], owned)
-        _own(folder, {*owned, PREVIOUS_CHECKER})
-        (folder / CHECKER).replace(folder / PREVIOUS_CHECKER)
-        _own(folder, {*owned, PREVIOUS_CHECKER} - {CHECKER})
-        return True
-
-
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
     try:
