@@ -9,7 +9,7 @@ Source = Literal["generated", "labelled", "mutated"]
 RelationName = Literal["same", "supported"]
 Finish = Literal["stop", "length", "loop", "too_long"]
 Band = tuple[float, float]  # the scores that are UNSURE
-Outcome = Literal["right", "wrong", "unreadable", "cut_off"]
+Outcome = Literal["right", "wrong", "unsure", "unreadable", "cut_off"]
 Thinking = Literal["none", "switch", "always"]
 # A probe asks a question again under another condition. It feeds a table, never a score.
 Probe = Literal["fixed-order", "asked-alone"]

@@ -30,7 +30,8 @@ def make_result(**fields) -> Result:
     answer = fields.get("answer", expected)
     finish = fields.get("finish", "stop")
     if answer is None:
-        outcome = "unreadable" if finish == "stop" else "cut_off"
+        whole = "unsure" if fields.get("band") else "unreadable"
+        outcome = whole if finish == "stop" else "cut_off"
     elif letter := fields.get("pass_letter"):
         outcome = "right" if (answer == letter) == (label == "pass") else "wrong"
     else:

@@ -1,7 +1,7 @@
 """Results in a fixed order: grouped into rows, each reply once, each item's runs collapsed."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -19,16 +19,23 @@ class RowKey(NamedTuple):
     framing: str
     source: Source
 
+    def __str__(self) -> str:
+        return f"{self.model}, {task_name(self.task, self.source)}, {self.framing}"
+
 
 @dataclass(frozen=True)
 class ItemScore:
     """One item, with its runs collapsed."""
 
+    first_run: Result
     label: Label | None  # None where no verdict was asked for
     group: str | int  # items with nearly the same reference share this
     verdict: Label | None  # by majority
     score: float  # 1 or 0 for a verdict; otherwise the share of its distinct prompts
     best_score: float  # had every cut-off reply been right
+
+
+type Scores = Mapping[int, ItemScore]
 
 
 def task_name(task: str, source: Source) -> str:
@@ -76,20 +83,27 @@ def count_right(results: Iterable[Result]) -> int:
 def item_scores(results: Iterable[Result]) -> dict[int, ItemScore]:
     """A row's items, by number."""
     items = grouped(results, lambda each: each.item)
-    return {number: _collapse(runs) for number, runs in items.items()}
+    leaders = {runs[0].group for runs in items.values()}
+    return {number: _collapse(runs, _group(runs[0], leaders)) for number, runs in items.items()}
 
 
-def _collapse(runs: Sequence[Result]) -> ItemScore:
+def _group(result: Result, leaders: Collection[int | None]) -> str | int:
+    """The loader's group, whose first item names none. Elsewhere, the very same reference."""
+    if result.group is not None:
+        return result.group
+    return result.item if result.item in leaders else result.reference or result.item
+
+
+def _collapse(runs: Sequence[Result], group: str | int) -> ItemScore:
     first = runs[0]
-    group = first.reference or first.item if first.group is None else first.group
     if not first.gives_verdict:
         prompts = distinct_replies(runs)
         right = count_right(prompts)
-        cut_off = sum(result.needed_more_tokens for result in prompts)
-        return ItemScore(None, group, None, right / len(prompts), (right + cut_off) / len(prompts))
-    verdict = _majority([run.verdict for run in runs])
-    best = _majority([run.label if run.needed_more_tokens else run.verdict for run in runs])
-    return ItemScore(first.label, group, verdict, verdict == first.label, best == first.label)
+        at_best = right + sum(result.needed_more_tokens for result in prompts)
+        return ItemScore(first, None, group, None, right / len(prompts), at_best / len(prompts))
+    label, verdict = first.label, _majority([run.verdict for run in runs])
+    best = _majority([label if run.needed_more_tokens else run.verdict for run in runs])
+    return ItemScore(first, label, group, verdict, verdict == label, best == label)
 
 
 def _majority(verdicts: Sequence[Label | None]) -> Label | None:

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from math import fsum
+from math import fsum, prod, sqrt
 from statistics import fmean
 from typing import Literal
 
-from pytest_judge.analysis import statistics
+from pytest_judge.analysis import prospects, statistics
 from pytest_judge.analysis.grouping import (
     ItemScore,
+    RowKey,
     count_right,
     distinct_prompts,
     distinct_replies,
@@ -24,6 +25,8 @@ RowKind = Literal["verdict", "pick", "exercise"]
 
 # A letter is a habit when it is answered this much more often than it is right.
 _HABIT = 0.2
+# An AUC is inverted when it is under this, and three standard errors under a half.
+_INVERTED = 0.4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,9 +49,10 @@ class Row:
     accepted_bounds: tuple[float, float] | None = None
     shared_references: bool = False  # the bounds were taken at a smaller, effective size
 
-    trust: Trust = "undecided"
+    trust: Trust = "undecided"  # of this row alone
+    trust_holds: bool = False  # it is trusted even as the best of the run's rows
     trust_reason: str = "gives no verdicts"
-    items_to_settle: int | None = None  # in all, if both shares held
+    items_to_settle: int | None = None  # in all, for the trust to hold or fail at these shares
     cut_offs_matter: bool = False  # had they been right, the trust or the chance test would differ
 
     right: int  # items for verdicts; distinct prompts for picks and exercises
@@ -57,10 +61,17 @@ class Row:
     chance_p: float | None = None  # one-sided
     consensus_right: float | None = None  # of `of`, for a solver that never reads the reference
     auc: float | None = None  # of the odds of PASS, right texts over wrong ones
+    auc_coverage: float = 0.0  # the share of those couples in which both have a score
+
+    # Forecasts: that the target could be certified, and what a safe threshold would accept.
+    could_certify: bool = False
+    safely_accepted: float = 0.0
+    has_labels_to_certify: bool = False  # enough to prove that threshold
 
     # Tests, as pytest counts them.
     tests: int
     unreadable: int
+    unsure: int
     cut_off: int
     format_slips: int
     near_ties: int
@@ -75,34 +86,66 @@ class Row:
     thinking_tokens_per_item: float
 
     @property
+    def key(self) -> RowKey:
+        return RowKey(self.model, self.task, self.framing, self.source)
+
+    @property
+    def can_check(self) -> bool:
+        return self.kind == "verdict" and not self.needs_rewording
+
+    @property
     def needs_rewording(self) -> bool:
         """Its options hold a known-correct rewording, which real output does not come with."""
-        framing = FRAMINGS.get(self.framing)
-        return self.kind == "verdict" and framing is not None and framing.needs_rewording
+        return self.kind == "verdict" and needs_rewording(self.framing)
 
     @property
     def by_odds(self) -> bool:
         return self.framing in FRAMINGS and FRAMINGS[self.framing].by_odds
 
     @property
+    def shares(self) -> tuple[float, float]:
+        return self.caught / (self.wrong_texts or 1), self.accepted / (self.right_texts or 1)
+
+    @property
     def weaker_share(self) -> float:
-        """The share right in the worse direction."""
-        return min(self.caught / (self.wrong_texts or 1), self.accepted / (self.right_texts or 1))
+        return min(self.shares)
+
+    @property
+    def balanced_share(self) -> float:
+        """A half for any constant judge, however many texts are wrong."""
+        return fmean(self.shares)
+
+    @property
+    def is_inverted(self) -> bool:
+        """Wrong texts get clearly higher scores than right ones."""
+        if self.auc is None:
+            return False
+        couples = self.wrong_texts * self.right_texts * self.auc_coverage
+        return self.auc < min(_INVERTED, 0.5 - 3 * sqrt((self.items + 1) / (12 * couples)))
 
 
-def score_row(results: Sequence[Result], target: float) -> Row:
-    """Score the results of one model, task, framing and source."""
+def score_row(results: Sequence[Result], target: float, among: int = 1) -> Row:
+    """Score one model, task, framing and source, as one `among` the rows that could earn trust."""
     row = _count(results)
     if row.kind == "exercise":
         return replace(row, cut_offs_matter=any(each.needed_more_tokens for each in results))
     if row.kind == "pick":
         return _score_picks(row, distinct_prompts(results))
     items = item_scores(results).values()
-    row = _score_verdicts(row, items, target)
+    row = _score_verdicts(row, items, target, among)
     if row.cut_off:
-        best = _score_verdicts(row, [replace(i, score=i.best_score) for i in items], target)
+        uncut = [replace(item, score=item.best_score) for item in items]
+        best = _score_verdicts(row, uncut, target, among)
         row = replace(row, cut_offs_matter=_findings(best) != _findings(row))
-    return replace(row, auc=auc_of(results))
+    coverage = prod(
+        fmean(each.score is not None for each in own)
+        for own in grouped(results, lambda each: each.label).values()
+    )
+    return replace(row, auc=auc_of(results), auc_coverage=coverage)
+
+
+def needs_rewording(framing: str) -> bool:
+    return framing in FRAMINGS and FRAMINGS[framing].needs_rewording
 
 
 def scores_of(results: Sequence[Result], label: Label) -> list[float]:
@@ -136,6 +179,7 @@ def _count(results: Sequence[Result]) -> Row:
         of=len(prompts),
         tests=len(results),
         unreadable=sum(result.outcome == "unreadable" for result in results),
+        unsure=sum(result.outcome == "unsure" for result in results),
         cut_off=sum(result.outcome == "cut_off" for result in results),
         format_slips=sum(result.format_slip for result in results),
         near_ties=sum(result.near_tie for result in results),
@@ -148,17 +192,20 @@ def _count(results: Sequence[Result]) -> Row:
     )
 
 
-def _score_verdicts(row: Row, items: Collection[ItemScore], target: float) -> Row:
+def _score_verdicts(row: Row, items: Collection[ItemScore], target: float, among: int) -> Row:
     caught, accepted = direction(items, "fail"), direction(items, "pass")
     level = trust(caught, accepted, target)
+    holds = not row.needs_rewording and trust(caught, accepted, target, among) == "trusted"
     reason, to_settle = "", None
     if level == "not trusted":
         reason = shortfall(caught, accepted, target)
     elif not (caught.texts and accepted.texts):
         reason = "no right texts" if caught.texts else "no wrong texts"
-    elif level == "undecided":
-        to_settle = items_to_settle(caught, accepted, target)
+    elif level == "undecided" or not (holds or row.needs_rewording):
+        to_settle = items_to_settle(caught, accepted, target, 1 if row.needs_rewording else among)
         reason = "too few items" if to_settle else "right at the target"
+        if level == "trusted":
+            reason = f"may be luck, as 1 of {among} scores"
     right = caught.hits + accepted.hits
     # What always giving the commoner verdict scores: a half, when the labels are balanced.
     chance = max(caught.texts, accepted.texts) / len(items)
@@ -173,8 +220,12 @@ def _score_verdicts(row: Row, items: Collection[ItemScore], target: float) -> Ro
         accepted_bounds=accepted.bounds,
         shared_references=size < len(items),
         trust=level,
+        trust_holds=holds,
         trust_reason=reason,
         items_to_settle=to_settle,
+        could_certify=prospects.could_certify(caught, accepted, target),
+        safely_accepted=prospects.safely_accepted(items, caught),
+        has_labels_to_certify=prospects.has_labels(caught, accepted),
         right=right,
         of=len(items),
         chance=chance,

@@ -9,17 +9,18 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
+lazy from scipy import stats
 
 ALPHA = 0.05
 # Dropping smaller probabilities keeps a convolution narrow, and clear of slow subnormal floats.
 _NEGLIGIBLE = 1e-100
 
 
-def lower_bound(successes: float, n: float) -> float:
-    """The one-sided 95% Clopper-Pearson bound under a share."""
+def lower_bound(successes: float, n: float, alpha: float = ALPHA) -> float:
+    """The one-sided Clopper-Pearson bound under a share."""
     if successes <= 0:
         return 0.0
-    return float(special.betaincinv(successes, n - successes + 1, ALPHA))
+    return float(special.betaincinv(successes, n - successes + 1, alpha))
 
 
 def upper_bound(successes: float, n: float) -> float:
@@ -37,6 +38,15 @@ def binomial_test(successes: float, n: float, chance: float) -> float:
 def sign_test(better: int, worse: int) -> float:
     """Two-sided: the probability of a split at least this uneven, either way."""
     return min(1.0, 2 * binomial_test(max(better, worse), better + worse, 0.5))
+
+
+def fisher_tests(counts: Sequence[tuple[int, int, int, int]]) -> list[float]:
+    """One-sided: for each (hits, of, other hits, of), the probability of so few hits by chance."""
+    if not counts:
+        return []
+    hits, size, other_hits, other_size = np.array(counts).T
+    found = stats.hypergeom.cdf(hits, size + other_size, hits + other_hits, size)
+    return [float(p) for p in np.where(size * other_size > 0, found, 1.0)]
 
 
 def pick_test(right: int, picks: Sequence[Sequence[int]]) -> float:

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 
+from pytest_judge.analysis.baseline import Baseline, BaselineCheck, check_baseline
 from pytest_judge.analysis.comparisons import Comparison, compare
 from pytest_judge.analysis.conclusion import Conclusion, conclude
 from pytest_judge.analysis.grouping import (
@@ -13,8 +15,24 @@ from pytest_judge.analysis.grouping import (
     item_scores,
     without_probes,
 )
-from pytest_judge.analysis.scores import Row, score_row
-from pytest_judge.records import JudgeInfo, Result, Source
+from pytest_judge.analysis.pairing import Flip, by_pair, flips
+from pytest_judge.analysis.scores import Row, needs_rewording, score_row
+from pytest_judge.analysis.slices import Slice, slice_rows
+from pytest_judge.analysis.yardsticks import Yardstick, yardsticks
+from pytest_judge.records import JudgeInfo, Result, Source, base_model
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskInfo:
+    """A task that the run took up, whether or not any judge could be asked it."""
+
+    name: str
+    framings: Mapping[str, bool]  # and whether each gives verdicts
+    file: str | None = None  # of a user's own task
+    data: str | None = None
+    is_sample: bool = False  # the data has more pairs than were asked
+    is_unlabelled: bool = False  # its pairs were taken as good, though the user never said so
+    arguments: tuple[str, ...] = ()  # what names the user's own task and data in a command
 
 
 @dataclass(frozen=True)
@@ -43,11 +61,17 @@ class Repeat:
 @dataclass(frozen=True, kw_only=True)
 class Summary:
     conclusion: Conclusion
+    date: str
+    tasks: tuple[TaskInfo, ...]
     target: float
     partial: bool
     partial_reason: str | None
     rows: tuple[Row, ...]
     comparisons: tuple[Comparison, ...]
+    baseline: BaselineCheck | None
+    flips: tuple[Flip, ...]  # against another task, and against the baseline
+    slices: tuple[Slice, ...]
+    yardsticks: tuple[Yardstick, ...]
     repeats: tuple[Repeat, ...]
     tokens: Tokens
     judges: Mapping[str, JudgeInfo]
@@ -61,21 +85,45 @@ def summarise(
     partial: str | None,
     target: float = 0.9,
     notes: Sequence[str] = (),
+    tasks: Sequence[TaskInfo] = (),
+    baseline: Baseline | None = None,
 ) -> Summary:
     """`judges` is by name without "+think", in the rows' order; `partial` is the reason, if any."""
     models = list(judges)
     scored = by_row(without_probes(results), models)
-    rows = [score_row(own, target) for own in scored.values()]
+    among = sum(
+        own[0].gives_verdict and not needs_rewording(key.framing) for key, own in scored.items()
+    )
+    rows = [score_row(own, target, among or 1) for own in scored.values()]
     if partial is not None:
         rows = [_without_trust(row) if row.trust == "trusted" else row for row in rows]
     probed = by_row(results, models)
+    items = {key: item_scores(own) for key, own in scored.items()}
+    comparisons = compare(items, [task.name for task in tasks])
+    across = [(each.row, each.against) for each in comparisons if each.kind == "task"]
+    flipped = [
+        flip
+        for key, against in across
+        for flip in flips(key, against, by_pair(items[key], items[against]), "task")
+    ]
+    check, broken = check_baseline(items, baseline) if baseline else (None, [])
+    asked = {base_model(row.model) for row in rows}
+    if check and baseline and baseline.replace:
+        check = replace(check, accepted=partial is None and asked >= judges.keys())
+    alternatives = {key.task for both in across for key in both}
     return Summary(
-        conclusion=conclude(rows, judges, target, partial=partial),
+        conclusion=conclude(rows, judges, target, partial=partial, alternatives=alternatives),
+        date=datetime.now().astimezone().date().isoformat(),
+        tasks=tuple(tasks),
         target=target,
         partial=partial is not None,
         partial_reason=partial,
         rows=tuple(rows),
-        comparisons=compare({key: item_scores(own) for key, own in scored.items()}),
+        comparisons=comparisons,
+        baseline=check,
+        flips=(*flipped, *broken),
+        slices=slice_rows(items),
+        yardsticks=tuple(yardsticks(result for own in scored.values() for result in own)),
         repeats=tuple(_repeats(probed)),
         tokens=_tokens([result for own in probed.values() for result in own]),
         judges=dict(judges),
@@ -85,7 +133,7 @@ def summarise(
 
 def _without_trust(row: Row) -> Row:
     """The items of a partial run may be the easy ones."""
-    return replace(row, trust="undecided", trust_reason="partial run")
+    return replace(row, trust="undecided", trust_holds=False, trust_reason="partial run")
 
 
 def _tokens(results: Sequence[Result]) -> Tokens:

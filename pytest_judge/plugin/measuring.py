@@ -4,18 +4,22 @@ import functools
 import itertools
 import json
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import pytest
 
 from pytest_judge.analysis.audit.checks import quick_checks
+from pytest_judge.analysis.summary import TaskInfo
 from pytest_judge.errors import CrashError, JudgeError
+from pytest_judge.items.pairs.loading import parse_columns
 from pytest_judge.plugin import task_test
-from pytest_judge.plugin.collection import TaskCollection
+from pytest_judge.plugin.collection import SUFFIXES, TaskCollection
 from pytest_judge.plugin.console import as_usage_error, say
 from pytest_judge.plugin.judges import make_judges, worker_count
+from pytest_judge.plugin.locations import shown
 from pytest_judge.plugin.settings import Settings
 from pytest_judge.questions.grading import question_id
 from pytest_judge.questions.plans import write_sheet
@@ -37,6 +41,7 @@ class _Asked:
 
 
 _ASKED = pytest.StashKey[_Asked]()
+_COLLECTED = ("planned", "has_own_tests", "has_task_files", "notes")
 
 
 class TaskFile(pytest.Module):
@@ -50,7 +55,8 @@ class TaskFile(pytest.Module):
     def collect(self) -> list[pytest.Item | pytest.Collector]:
         try:
             task = self._measuring.task_at(self.path)
-            self.questions = self._measuring.questions(task) if task else ()
+            self.questions = self._measuring.questions(task, self.path) if task else ()
+            self._measuring.has_task_files = True
         except JudgeError as error:
             raise self.CollectError(str(error)) from None
         return list(super().collect()) if self.questions else []
@@ -67,7 +73,8 @@ class Measuring(TaskCollection):
         super().__init__(config, settings)
         self.judges = make_judges(config, settings, functools.partial(say, config))
         self.planned = 0  # before any selection
-        self.has_own_tests = False
+        self.has_own_tests = self.has_task_files = False
+        self.tasks: dict[str, TaskInfo] = {}
         self._count = itertools.count()
         self._shards: dict[object, int] = {}
         self._batches: dict[str, list[Question]] = {}
@@ -75,10 +82,12 @@ class Measuring(TaskCollection):
     def make_node(self, parent: pytest.Collector, **place: Any) -> TaskFile:
         return TaskFile.from_parent(parent, measuring=self, **place)
 
-    def questions(self, task: Task) -> list[Question]:
+    def questions(self, task: Task, path: Path | None = None) -> list[Question]:
         """A task's questions in each thinking mode, if any judge can be asked them."""
         sheet = write_sheet(task, self.settings.plan)
         self.notes += sheet.notes
+        if path:
+            self.tasks[task.name] = self._describe(task, path, sheet.questions)
         if sheet.questions and not task.data:
             for finding in quick_checks(sheet.questions):
                 if not finding.passed:
@@ -147,13 +156,48 @@ class Measuring(TaskCollection):
             report.judge_row = json.dumps(to_row(result))  # type: ignore[attr-defined]
             report.judge_outcome = result.outcome  # type: ignore[attr-defined]
             answer = result.answer and harmless(result.answer)
-            shown = {"outcome": result.outcome, "expected": result.expected, "answer": answer}
-            item.user_properties += shown.items()
+            grade = {"outcome": result.outcome, "expected": result.expected, "answer": answer}
+            item.user_properties += grade.items()
+            if result.row_id:
+                item.user_properties.append(("row_id", harmless(result.row_id)))
         return report
 
     def pytest_sessionfinish(self) -> None:
         if hasattr(self.config, "workeroutput"):
-            self.config.workeroutput["judge"] = (self.planned, self.has_own_tests, self.notes)
+            collected = {name: getattr(self, name) for name in _COLLECTED}
+            tasks = [asdict(task) for task in self.tasks.values()]
+            self.config.workeroutput["judge"] = (collected, tasks)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any) -> None:
+        """Only the workers collect."""
+        if output := getattr(node, "workeroutput", {}).get("judge"):
+            collected, tasks = output
+            vars(self).update(collected)
+            self.tasks = {task["name"]: TaskInfo(**task) for task in tasks}
+
+    def _describe(self, task: Task, path: Path, questions: Sequence[Question]) -> TaskInfo:
+        config, settings = self.config, self.settings
+        file = str(shown(config, path)) if path.name.lower().endswith(SUFFIXES) else None
+        arguments = [file] if file else []
+        if settings.data:
+            arguments.append(f"--judge-data={shown(config, settings.data)}")
+        if settings.data and settings.columns:
+            arguments.append(f"--judge-columns={settings.columns}")
+        if settings.relation:
+            arguments += ["--judge-relation", task.relation]
+        items = {each.number: each.item for each in questions if each.item}
+        columns, labels = parse_columns(task.columns)
+        names_labels = bool(labels or columns.keys() & {"label", "cutoff"})
+        return TaskInfo(
+            name=task.name,
+            framings={each.framing: _gives_verdict(each) for each in questions},
+            file=file,
+            data=str(shown(config, task.data)) if task.data else None,
+            is_sample=bool(task.data) and len(items) == (settings.plan.items or task.items),
+            is_unlabelled=not names_labels and any(i.source == "mutated" for i in items.values()),
+            arguments=tuple(arguments),
+        )
 
     def _takes(self, judge: Judge, question: Question, think: bool) -> bool:
         modes = judge.thinking_modes(self.settings.think)
@@ -188,3 +232,7 @@ class Measuring(TaskCollection):
             paths = self.builtin_files() or ([settings.data] if settings.data else defaults)
             tasks = filter(None, map(self.task_at, paths))
             return [question for task in tasks for question in self.questions(task)]
+
+
+def _gives_verdict(question: Question) -> bool:
+    return question.pass_letter is not None or (question.item is not None and not question.options)

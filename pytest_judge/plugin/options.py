@@ -26,6 +26,7 @@ OPTIONS = {
     "target": ("SHARE", "the share right, both ways, at which a judge is trusted (default: 0.9)"),
     "report": ("DIR", "the report folder (default: reports/latest)"),
     "gate": ("GATE", "fail unless, for example, 'caught>=0.9,accepted>=0.8'; repeatable"),
+    "baseline": ("FILE", "fail when a judge is worse than in this earlier results.jsonl"),
     "certify": (
         "PROMISE",
         "certify a checker, and write checker.json: 0.9, or 'let_through<=0.1,accepted>=0.6'",
@@ -33,7 +34,7 @@ OPTIONS = {
     "checker": ("FILE", "the checker that the judge_checker fixture loads"),
     "fresh": (None, "ask again, and replace the stored replies"),
     "regrade": ("FILE", "grade a results.jsonl again; each changed grade fails"),
-    "accept": (None, "with --judge-regrade, write the changed grades into the file"),
+    "accept": (None, "update the file of --judge-regrade or --judge-baseline"),
     "audit": (None, "check the tasks for shortcuts, with no model"),
     "list": (None, "list the models and the tasks"),
 }

@@ -3,32 +3,36 @@
 import json
 from collections.abc import Generator, Iterator
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import pytest
 
+from pytest_judge.analysis.baseline import Baseline, updated
 from pytest_judge.analysis.gates import check_gate
 from pytest_judge.analysis.grouping import by_row
 from pytest_judge.analysis.summary import Summary, summarise
 from pytest_judge.errors import JudgeError
 from pytest_judge.plugin import options
-from pytest_judge.plugin.collection import SUFFIXES
 from pytest_judge.plugin.console import as_usage_error, write_section
+from pytest_judge.plugin.destinations import publish_run
 from pytest_judge.plugin.judges import describe_judges, open_judges, thinking_notes
 from pytest_judge.plugin.locations import shown
 from pytest_judge.plugin.measuring import Measuring
 from pytest_judge.records import Result
 from pytest_judge.reports.bundle import ALWAYS_WRITTEN, render_files
-from pytest_judge.reports.folder import check_folder, publish
-from pytest_judge.reports.misses import describe_miss
-from pytest_judge.reports.results_file import from_row
+from pytest_judge.reports.changes import baseline_failure
+from pytest_judge.reports.folder import check_folder
+from pytest_judge.reports.misses import describe_miss, missed
+from pytest_judge.reports.results_file import from_row, read_results, render_results
 from pytest_judge.reports.terminal import summary_lines
+from pytest_judge.support.files import write_text
 
 _UNEVENTFUL = (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
+_ASKING = ("gate", "baseline", "model")
 _STATUS = {
     "right": ("right", ".", ("RIGHT", {"green": True})),
     "wrong": ("wrong", "w", ("WRONG", {"yellow": True})),
+    "unsure": ("unsure", "?", ("UNSURE", {"yellow": True})),
     "unreadable": ("unreadable", "u", ("UNREADABLE", {"yellow": True})),
     "cut_off": ("cut off", "c", ("CUT OFF", {"yellow": True})),
 }
@@ -40,10 +44,10 @@ class Recording:
         self._settings = measuring.settings
         self._measuring = measuring
         self._results: dict[str, Result] = {}
-        self._own_task_file: Path | None = None
+        self._baseline = self._read_baseline()
         self._summary: Summary | None = None
         self._trouble: str | None = None
-        self._write_error: str | None = None
+        self._written: list[str] = []
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self) -> None:
@@ -60,8 +64,6 @@ class Recording:
         if row := getattr(report, "judge_row", None):
             result = from_row(json.loads(row))
             self._results[result.id] = result
-            if report.fspath.lower().endswith(SUFFIXES):
-                self._own_task_file = self._config.rootpath / report.fspath
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[object, ...] | None:
@@ -69,22 +71,21 @@ class Recording:
         return _STATUS[outcome] if outcome and report.passed else None
 
     @pytest.hookimpl(optionalhook=True)
-    def pytest_testnodedown(self, node: Any, error: object) -> None:
+    def pytest_testnodedown(self, error: object) -> None:
         if error:
             self._trouble = self._trouble or "a worker stopped"
-        if collected := getattr(node, "workeroutput", {}).get("judge"):
-            measuring = self._measuring
-            measuring.planned, measuring.has_own_tests, measuring.notes = collected
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
         finished = yield
         # The ini file's gates are not about a run of some ordinary tests.
-        is_asked_for = any(options.typed(self._config, name) for name in ("gate", "model"))
+        is_asked_for = any(options.typed(self._config, name) for name in _ASKING)
         if not self._config.option.collectonly and (is_asked_for or self._expects_results()):
             for gate in self._settings.gates:
                 outcome = check_gate(gate, self._summarise())
                 _report_as_test(session, gate.text, None if outcome.passed else outcome.message)
+            if self._baseline:
+                _report_as_test(session, "baseline", baseline_failure(self._summarise()))
         return finished
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
@@ -97,18 +98,16 @@ class Recording:
         repeat["relation"] = settings.relation
         repeat["workers"] = len(getattr(self._config.option, "tx", [])) or 1
         try:
-            publish(
-                settings.report, render_files(self._ordered(), self._summarise(), {"run": repeat})
-            )
+            self._written += self._write({"run": repeat})
         except JudgeError as error:
-            self._write_error = str(error)
+            self._written.append(f"ERROR: {error}")
             session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self._results:
             if self._config.get_verbosity() >= 2:
                 write_section(terminalreporter, "misses", self._misses())
-            lines = [*summary_lines(self._summarise(), self._same_items()), self._where()]
+            lines = [*summary_lines(self._summarise()), *self._written]
             write_section(terminalreporter, "judge", lines)
         elif self._measuring.notes:
             write_section(terminalreporter, "judge", dict.fromkeys(self._measuring.notes))
@@ -123,7 +122,7 @@ class Recording:
             session.exitstatus = pytest.ExitCode.USAGE_ERROR
 
     def _expects_results(self) -> bool:
-        return bool(self._measuring.planned or self._results or self._trouble)
+        return bool(self._measuring.has_task_files or self._results or self._trouble)
 
     def _ordered(self) -> list[Result]:
         """The same order, whichever worker or plugin ran what first."""
@@ -142,6 +141,8 @@ class Recording:
             partial=self._why_partial(),
             target=self._settings.target,
             notes=list(dict.fromkeys(notes)),
+            tasks=list(measuring.tasks.values()),
+            baseline=self._baseline,
         )
         return self._summary
 
@@ -154,27 +155,32 @@ class Recording:
         return self._trouble or (None if done == planned else "the workers were interrupted")
 
     def _misses(self) -> Iterator[str]:
-        for result in self._ordered():
-            if result.outcome != "right":
-                yield from (*describe_miss(result), "")
+        files = {task.name: task.data for task in self._summarise().tasks}
+        for result in missed(self._ordered()):
+            yield from (*describe_miss(result, files.get(result.task)), "")
 
-    def _same_items(self) -> list[str]:
-        """The arguments that make a certification use the user's own task and data."""
-        config, settings = self._config, self._settings
-        words = [str(shown(config, self._own_task_file))] if self._own_task_file else []
-        if settings.data:
-            words.append(f"--judge-data={shown(config, settings.data)}")
-        if settings.data and settings.columns:
-            words.append(f"--judge-columns={settings.columns}")
-        if settings.relation:
-            words += ["--judge-relation", settings.relation]
-        return words
+    def _read_baseline(self) -> Baseline | None:
+        if not (path := self._settings.baseline):
+            return None
+        name = str(shown(self._config, path))
+        if not (path.exists() or self._settings.accept):
+            raise JudgeError(f"there is no baseline {name}. Add --judge-accept to write it.")
+        results = list(read_results(path).values()) if path.exists() else []
+        return Baseline(name, results, replace=self._settings.accept)
 
-    def _where(self) -> str:
-        if self._write_error:
-            return f"ERROR: {self._write_error}"
-        page = shown(self._config, self._settings.report / "report.html")
-        return f"misses (changed fact, prompt, reply): add -vv, or open {page}"
+    def _write(self, extra: dict[str, Any]) -> Iterator[str]:
+        settings, results, summary = self._settings, self._ordered(), self._summarise()
+        folder = publish_run(
+            settings, render_files(results, summary, extra), is_partial=summary.partial
+        )
+        if folder != settings.report:
+            yield f"the earlier results in {shown(self._config, settings.report)} were kept"
+        if settings.baseline and self._baseline and summary.baseline and summary.baseline.accepted:
+            rows = updated(self._baseline, summary.baseline, results)
+            write_text(settings.baseline.resolve(), render_results(rows))
+            yield f"this run is now the baseline in {self._baseline.file}"
+        page = shown(self._config, folder / "report.html")
+        yield f"misses (changed fact, prompt, reply): add -vv, or open {page}"
 
 
 def _report_as_test(session: pytest.Session, name: str, failure: str | None) -> None:

@@ -1,6 +1,6 @@
 """The options of one run, checked and converted."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
@@ -25,7 +25,7 @@ _THINK = {"off": (False,), "on": (True,), "both": (False, True)}
 _ONLY_WITH = {
     "gate": ("model",),
     "target": ("model",),
-    "accept": ("regrade",),
+    "baseline": ("model",),
     "certify": ("certify",),
     "audit": ("audit",),
     "model": ("model", "certify", "audit"),
@@ -45,6 +45,7 @@ class Settings:
     relation: RelationName | None  # for the tasks that name none, or for all if typed
     report: Path
     gates: tuple[Gate, ...]
+    baseline: Path | None
     target: float
     certify: str  # the promise, as the user wrote it
     fresh: bool
@@ -58,8 +59,8 @@ def read_settings(config: pytest.Config) -> Settings:
         # An unset shell variable must not turn a certification or a gate off.
         if given == "" or (isinstance(given, list) and "" in given):
             raise JudgeError(f"--judge-{name} is empty. Give it a value, or leave it out.")
-    mode = _mode(config)
     words = {str(word).partition("=")[0] for word in config.invocation_params.args}
+    mode = _mode(config, words)
     columns = options.value(config, "columns")
     parse_columns(columns)
     if options.typed(config, "columns") and not options.value(config, "data"):
@@ -77,6 +78,7 @@ def read_settings(config: pytest.Config) -> Settings:
         relation=_choice(config, "relation", _RELATIONS),
         report=locations.report_folder(config),
         gates=tuple(parse_gate(gate, FRAMINGS) for gate in options.value(config, "gate")),
+        baseline=locations.path_option(config, "baseline"),
         target=_target(config, mode),
         certify=options.value(config, "certify"),
         fresh=options.value(config, "fresh"),
@@ -85,14 +87,22 @@ def read_settings(config: pytest.Config) -> Settings:
     )
 
 
-def _mode(config: pytest.Config) -> str:
+def _mode(config: pytest.Config, words: Collection[str]) -> str:
     modes = [mode for mode in options.MODES if options.value(config, mode)]
     mode = next((m for m in modes if options.typed(config, m)), modes[0] if modes else "model")
     for name, jobs in _ONLY_WITH.items():
         if options.typed(config, name) and mode not in jobs:
-            if name == "accept":
-                raise JudgeError("--judge-accept needs --judge-regrade=FILE.")
             raise JudgeError(f"--judge-{name} does not go with --judge-{mode}. Run them apart.")
+    # Typing another job sets the ini file's gates aside. A second setting must not.
+    for name in ("gate", "baseline"):
+        if options.value(config, name) and mode != "model" and f"--judge-{mode}" not in words:
+            raise JudgeError(
+                f"judge_{name} would never be applied, since judge_{mode} is set too and runs in "
+                f"place of the measurement. Remove that setting, and type --judge-{mode} to run it."
+            )
+    has_file = mode == "regrade" or (mode == "model" and options.value(config, "baseline"))
+    if options.typed(config, "accept") and not has_file:
+        raise JudgeError("--judge-accept needs --judge-regrade=FILE or --judge-baseline=FILE.")
     return mode
 
 

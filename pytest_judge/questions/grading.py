@@ -1,6 +1,7 @@
 """From a reply to a result. A regrade runs the same code on a stored result."""
 
 import functools
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -12,6 +13,7 @@ from pytest_judge.questions.framings import FRAMINGS
 from pytest_judge.records import (
     FAIL,
     PASS,
+    Band,
     Item,
     JudgeInfo,
     Outcome,
@@ -98,7 +100,7 @@ def grade_reply(question: Question, reply: Reply, judge: JudgeInfo = _ANY_MODEL)
         score=reply.score,
         weakest=reply.weakest,
         margin=reply.margin,
-        near_tie=reply.margin is not None and reply.margin < judge.noise,
+        near_tie=_is_near_tie(reply, band if request.wants_odds else None, judge),
         prompt_tokens=reply.prompt_tokens,
         computed_tokens=reply.computed_tokens,
         generated_tokens=reply.generated_tokens,
@@ -122,6 +124,18 @@ def _completed(reply: Reply, question: Question, judge: JudgeInfo) -> Reply:
     return reply
 
 
+def _is_near_tie(reply: Reply, band: Band | None, judge: JudgeInfo) -> bool:
+    """Whether another batch could change the answer, and not just its wording."""
+    if reply.score is not None and (band or not judge.chats):
+        return any(abs(reply.score - edge) < judge.noise for edge in band or [0])
+    if reply.margin is None or reply.margin >= judge.noise:
+        return False
+    # A reply that opens with no answer may reach another one through any of its ties.
+    *_, second, first = sorted([0, 0, *reply.probabilities.values()])
+    other_words = 1 - sum(reply.probabilities.values())
+    return first < max(second, other_words) * math.exp(judge.noise)
+
+
 def grade(result: Result) -> Result:
     """Read the reply, whatever was read from it before."""
     reading = _read(result)
@@ -132,6 +146,8 @@ def grade(result: Result) -> Result:
 
 
 def _outcome(result: Result) -> Outcome:
+    if result.answer is None and result.band and result.score is not None:
+        return "unsure"
     if result.answer is None:
         return "unreadable" if result.is_whole else "cut_off"
     if result.gives_verdict:

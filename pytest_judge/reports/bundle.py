@@ -3,7 +3,7 @@
 import json
 import platform
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from typing import Any
 
@@ -27,7 +27,7 @@ def render_files(
     """File names and their contents. `extra` goes into summary.json."""
     versions = {name: version(name) for name in ("pytest-judge", "pytest")}
     versions["python"] = platform.python_version()
-    described = {"format": FORMAT, **asdict(summary), **extra, "versions": versions}
+    described = {"format": FORMAT, **_plain(summary), **extra, "versions": versions}
     study = tables(results, summary)
     return {
         "summary.json": json.dumps(described, indent=2) + "\n",
@@ -35,3 +35,10 @@ def render_files(
         "report.html": render_page(results, summary, study, certificate),
         **{name: render_csv(table) for name, table in study.items()},
     }
+
+
+def _plain(summary: Summary) -> dict[str, Any]:
+    """Without the flips, which quote the user's texts and have a table of their own."""
+    described = asdict(replace(summary, flips=()))
+    del described["flips"]
+    return described

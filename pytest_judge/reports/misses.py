@@ -1,18 +1,60 @@
 """What went wrong in one result, in words for the terminal and the page."""
 
 import re
+from collections.abc import Iterable
+from typing import Protocol
 
-from pytest_judge.records import Change, Result
+from pytest_judge.items.pairs.loading import MUTATED_OFFSET
+from pytest_judge.records import Change, Result, Source
 
 # Control characters but tab and newline, line separators, direction overrides, lone surrogates.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _MOST_CHARACTERS = 2000  # of one text in the terminal
+_NO_ANSWER = {
+    "cut_off": "cut off before an answer",
+    "unreadable": "no answer was read",
+    "unsure": "UNSURE",
+}
 _ENDINGS = {"length": "cut off at the token limit", "loop": "stopped in a loop", "too_long": ""}
 
 
-def describe_miss(result: Result) -> list[str]:
+class _Placed(Protocol):
+    @property
+    def item(self) -> int: ...
+    @property
+    def row_id(self) -> str: ...
+    @property
+    def source(self) -> Source: ...
+
+
+def missed(results: Iterable[Result]) -> list[Result]:
+    """What the scores count as not right. A probe feeds no score."""
+    return [result for result in results if result.outcome != "right" and not result.probe]
+
+
+def row_name(placed: _Placed) -> str:
+    """How the user finds an item again: "row 12 (ID a7)"."""
+    if placed.source == "generated":
+        return f"item {placed.item}"
+    is_twin, row = divmod(placed.item, MUTATED_OFFSET)
+    own_name = f" (ID {excerpt(placed.row_id, 100)})" if placed.row_id else ""
+    return f"row {row}{own_name}{', changed' if is_twin else ''}"
+
+
+def excerpt(text: str, most: int) -> str:
+    """The start of a text, on one line."""
+    line = harmless(" ".join(text.split()))
+    return line if len(line) <= most else f"{line[: most - 1]}…"
+
+
+def describe_miss(result: Result, file: str | None = None) -> list[str]:
+    """`file` is the data file that its pair came from."""
     change = missed_change(result)
+    place = f"{file}, " * bool(file) + row_name(result)
+    if result.source == "labelled":
+        place += f", labelled {result.label}"
     parts = {
+        "from": "" if result.source == "generated" else place,
         "changed": describe_change(change) if change else "",
         **(
             {"prompt": result.messages[-1]["content"]}
@@ -36,8 +78,7 @@ def describe_miss(result: Result) -> list[str]:
 def headline(result: Result) -> str:
     """The answer against the key, as in "passed a wrong text: answered B, expected A"."""
     if result.answer is None:
-        what = "cut off before an answer" if result.outcome == "cut_off" else "no answer was read"
-        return f"{what}, expected {result.expected}"
+        return f"{_NO_ANSWER[result.outcome]}, expected {result.expected}"
     answers = f"answered {result.answer}, expected {result.expected}"
     if result.verdict in (None, result.label):
         return answers

@@ -6,11 +6,45 @@ from collections.abc import Iterator, Sequence
 from pytest_judge.analysis.comparisons import Comparison
 from pytest_judge.analysis.grouping import task_name
 from pytest_judge.analysis.scores import Row
+from pytest_judge.analysis.slices import Slice
 from pytest_judge.analysis.statistics import ALPHA
 from pytest_judge.analysis.summary import Repeat, Summary
-from pytest_judge.support.counting import counted, grouped
+from pytest_judge.reports.misses import excerpt
+from pytest_judge.support.counting import counted, grouped, share_of
 
-_BASELINE = "literal"
+# Each is explained where it first appears.
+TERMS = {
+    "asked as": "the framing, or how the question is put; a verdict is a plain PASS or FAIL",
+    "AUC": "how often a right text scores above a wrong one; 0.5 is no signal and 1 is perfect",
+    "sign test": "counts the items that only one side got right; p is how often luck alone would "
+    "split them so unevenly",
+}
+_NO_MODEL = ("literal", "new-words")
+_MOST_SLICES = 8  # of one column, unless more are clearly worse
+
+
+def on_sources(summary: Summary) -> str:
+    """When it was measured, and on what."""
+    files = {task.name: task.data for task in summary.tasks}
+    sources = (
+        "generated items" if row.source == "generated" else files.get(row.task) or "your pairs"
+        for row in summary.rows
+    )
+    return f"Measured on {summary.date}, with {' and '.join(dict.fromkeys(sources))}."
+
+
+def on_judges(summary: Summary) -> Iterator[str]:
+    """A line for each judge, the best first."""
+    for standing in summary.conclusion.standings:
+        row = standing.row_in(summary.rows)
+        caught, accepted = (
+            share_of(share) if texts else "none"
+            for share, texts in zip(row.shares, (row.wrong_texts, row.right_texts), strict=True)
+        )
+        trust = ", ".join(filter(None, [standing.trust, standing.reason]))
+        own = [each for each in summary.rows if each.model == row.model and each.can_check]
+        where = f" in {row.task}/{row.framing}" if len(own) > 1 else ""
+        yield f"{row.model}: {trust} (caught {caught}, accepted {accepted}{where})"
 
 
 def on_block(rows: Sequence[Row], summary: Summary, *, brief: bool) -> Iterator[str]:
@@ -28,6 +62,7 @@ def on_block(rows: Sequence[Row], summary: Summary, *, brief: bool) -> Iterator[
         ]
         if details:
             yield f"{row.framing}: {'; '.join(details)}"
+        yield from _slices(row, summary, named=len(rows) > 1)
     if repeats := [each for each in summary.repeats if _place(each) == _place(rows[0])]:
         changed = sum(each.changed_answers for each in repeats)
         ties = sum(each.changed_near_ties for each in repeats)
@@ -40,28 +75,29 @@ def on_block(rows: Sequence[Row], summary: Summary, *, brief: bool) -> Iterator[
 def on_models(summary: Summary) -> Iterator[str]:
     """One sentence for each pair of models that differ, on the clearest evidence."""
     tests = [test for test in summary.comparisons if test.kind == "model"]
-    telling = [
-        test
-        for test in tests
-        if test.references_better != test.references_worse
-        and (test.corrected_p < ALPHA or _sides(test)[0] == _BASELINE)
-    ]
-    for (winner, loser), wins in grouped(telling, _sides).items():
-        test = min(wins, key=lambda each: each.p)
-        certain = sum(each.corrected_p < ALPHA for each in wins)
-        name = f"{winner}, which uses no model," if winner == _BASELINE else winner
-        more = f" and {certain - 1} more" if certain > 1 else ""
-        own, other = (
-            (test.better, test.worse) if winner == test.model else (test.worse, test.better)
-        )
-        yield (
-            f"{name} {'beats' if certain else 'is ahead of'} {loser} in "
-            f"{task_name(test.task, test.source)}/{test.framing} "
-            f"({counted(own, 'item')} to {other}, "
-            f"corrected {_p(test.corrected_p)}){more}"
-        )
-    if tests and all(test.corrected_p >= ALPHA for test in tests):
-        yield f"no two models differ beyond chance ({counted(len(tests), 'sign test')}, corrected)"
+    best = [standing.model for standing in summary.conclusion.standings[:1]]
+    clear = [test for test in tests if test.finding != "no clear difference"]
+    for (first, second, is_win), own in grouped(clear, _sides).items():
+        test = min(own, key=lambda each: each.p)
+        side = 1 if first == test.model else -1
+        caught = "{:,} to {:,}".format(*(test.caught_better, test.caught_worse)[::side])
+        accepted = "{:,} to {:,}".format(*(test.accepted_better, test.accepted_worse)[::side])
+        name = f"{first}, which uses no model," if first in _NO_MODEL else first
+        where = f"{task_name(test.task, test.source)}/{test.framing}"
+        more = f" and {len(own) - 1} more" if len(own) > 1 else ""
+        if is_win:
+            ahead, behind = (test.better, test.worse)[::side]
+            yield (
+                f"{name} beats {second} in {where} ({counted(ahead, 'item')} to {behind:,}, "
+                f"sign test, corrected {p_value(test.corrected_p)}){more}"
+            )
+        elif first in best or second in best:  # nearly any two weak judges err differently
+            yield (
+                f"{name} catches more than {second} ({caught}) but accepts fewer ({accepted}) "
+                f"in {where}{more}"
+            )
+    if tests and not clear:
+        yield f"no model is clearly better than another ({counted(len(tests), 'sign test')})"
     if changeable := sum(test.cut_offs_matter for test in tests):
         yield f"cut-offs could change {counted(changeable, 'comparison')} of models"
 
@@ -69,13 +105,20 @@ def on_models(summary: Summary) -> Iterator[str]:
 def on_run(summary: Summary) -> Iterator[str]:
     """The footnotes, the notes and the cost."""
     rows, tokens = summary.rows, summary.tokens
+    for each in summary.yardsticks:
+        longer = each.shortness_auc < 0.5
+        yield (
+            f"with no model, on {task_name(each.task, each.source)}: new-words has AUC "
+            f"{each.new_words_auc:.2f}, and length alone {abs(longer - each.shortness_auc):.2f} "
+            f"(passing the {'longer' if longer else 'shorter'} texts)"
+        )
     if any(row.needs_rewording for row in rows):
         yield (
             "* needs a known-correct rewording, so it measures the model but cannot check real "
             "output"
         )
     if any(row.chance_p is not None for row in rows):
-        yield "bounds (95% each) and tests against chance are one-sided, sign tests two-sided"
+        yield "the bounds in brackets (95% each) and the tests against chance are one-sided"
     if any(row.shared_references for row in rows):
         yield "some items share a reference, so the bounds and tests count them as fewer"
     if any(row.cut_offs_matter for row in rows) or any(
@@ -102,8 +145,8 @@ def interval(bounds: tuple[float, float], target: float) -> str:
     shown = []
     for bound in bounds:
         rounded = round(100 * bound)
-        # 28 of 28 has a lower bound of 89.85%, which must not read as reaching 90%.
-        misleads = bound < target <= rounded / 100
+        # 28 of 28 has a lower bound of 89.85%, which must not read as reaching 90%, or all.
+        misleads = any(bound < mark <= rounded / 100 for mark in (target, 1))
         shown.append(math.floor(1000 * bound) / 10 if misleads else rounded)
     return f"{shown[0]}-{shown[1]}%"
 
@@ -112,22 +155,52 @@ def seconds(value: float) -> str:
     return f"{value:.1f}" if value < 1000 else f"{value:.0f}"
 
 
-def _p(value: float | None) -> str:
+def p_value(value: float | None) -> str:
     assert value is not None
     if value < 0.0001:
         return "p < 0.0001"
     return f"p = {value:.1g}" if value < 0.01 else f"p = {value:.{3 if value < 0.1 else 2}f}"
 
 
-def _place(record: Row | Comparison | Repeat) -> tuple[str, str, str]:
+def _place(record: Row | Comparison | Repeat | Slice) -> tuple[str, str, str]:
     return record.model, record.task, record.source
 
 
-def _sides(test: Comparison) -> tuple[str, str]:
-    """The model that is ahead, then the other."""
-    if test.references_better > test.references_worse:
-        return test.model, test.against_model
-    return test.against_model, test.model
+def _sides(test: Comparison) -> tuple[str, str, bool]:
+    """The better model, or in a trade-off the one that catches more, then the other."""
+    is_win = test.finding != "trade-off"
+    is_first = test.finding == "better" if is_win else test.caught_better > test.caught_worse
+    first, second = (test.model, test.against_model)[:: 1 if is_first else -1]
+    return first, second, is_win
+
+
+def _slices(row: Row, summary: Summary, *, named: bool) -> Iterator[str]:
+    def share(hits: int, of: int, bounds: tuple[float, float]) -> str:
+        shown = f" {share_of(hits / of)} ({interval(bounds, summary.target)})" if of else ""
+        return f"{hits}/{of}{shown}"
+
+    def rank(each: Slice) -> tuple[float, int]:
+        return min(each.caught_p, each.accepted_p), -each.wrong_texts - each.right_texts
+
+    own = (
+        each
+        for each in summary.slices
+        if (*_place(each), each.framing) == (*_place(row), row.framing)
+    )
+    for column, slices in grouped(own, lambda each: each.column).items():
+        most = max(_MOST_SLICES, sum(each.is_worse for each in slices))
+        start = f"{row.framing}, " * named + excerpt(column, 40)
+        for each in sorted(slices, key=rank)[:most]:
+            verb = "catching" if each.caught_p <= each.accepted_p else "accepting"
+            flag = f"; CLEARLY WORSE at {verb} than the rest ({p_value(rank(each)[0])})"
+            yield (
+                f"{start}={excerpt(each.value, 40) or '(empty)'}: "
+                f"caught {share(each.caught, each.wrong_texts, each.caught_bounds)}, "
+                f"accepted {share(each.accepted, each.right_texts, each.accepted_bounds)}"
+                f"{flag * each.is_worse}"
+            )
+        if len(slices) > most:
+            yield f"{start}: {counted(len(slices) - most, 'more value')}, in slices.csv"
 
 
 def _paired(rows: Sequence[Row], summary: Summary, *, brief: bool) -> Iterator[str]:
@@ -144,13 +217,17 @@ def _sign_test(test: Comparison) -> str:
     text = f"better on {counted(test.better, 'item')}, worse on {test.worse}"
     if (test.references_better, test.references_worse) != (test.better, test.worse):
         text += f" (by reference, {test.references_better} and {test.references_worse})"
-    text += f", sign test {_p(test.p)}"
+    text += f", sign test {p_value(test.p)}"
+    if test.finding == "trade-off":
+        text += ", but only by trading one kind of error for the other"
     return f"{text}; cut-offs could change that" if test.cut_offs_matter else text
 
 
 def _chance_and_size(rows: Sequence[Row]) -> Iterator[str]:
     if rows:
-        tests = (f"{row.framing} {row.right}/{row.of} right, {_p(row.chance_p)}" for row in rows)
+        tests = (
+            f"{row.framing} {row.right}/{row.of} right, {p_value(row.chance_p)}" for row in rows
+        )
         # The rows of a task have the same items, unless the run is partial.
         chances = dict.fromkeys(f"{row.chance:.0%}" for row in rows)
         yield f"against chance ({', '.join(chances)}): {'; '.join(tests)}"
@@ -159,9 +236,9 @@ def _chance_and_size(rows: Sequence[Row]) -> Iterator[str]:
 
 
 def _score(row: Row) -> str:
-    text = f"{row.framing}: {row.right}/{row.of} right ({row.right / row.of:.0%})"
+    text = f"{row.framing}: {row.right}/{row.of} right ({share_of(row.right / row.of)})"
     if row.chance is not None:
-        text += f"; chance {row.chance:.0%}, {_p(row.chance_p)}"
+        text += f"; chance {row.chance:.0%}, {p_value(row.chance_p)}"
     if row.consensus_right is not None:
         text += f"; consensus solver {row.consensus_right / row.of:.0%}"
     return f"{text}; {seconds(row.seconds_per_item)} s/item"
@@ -169,7 +246,8 @@ def _score(row: Row) -> str:
 
 def _odds(row: Row) -> Iterator[str]:
     if row.auc is not None:
-        yield f"AUC {row.auc:.2f} for its odds of PASS"
+        inverted = ", which is inverted: wrong texts get the higher ones" * row.is_inverted
+        yield f"AUC {row.auc:.2f} for its odds of PASS{inverted}"
 
 
 def _habit(row: Row) -> Iterator[str]:
@@ -187,7 +265,8 @@ def _thinking(row: Row) -> Iterator[str]:
 
 def _replies(row: Row) -> Iterator[str]:
     counts = {
-        "unsure" if row.by_odds else "unreadable": row.unreadable,
+        "UNSURE": row.unsure,
+        "unreadable": row.unreadable,
         "cut off": row.cut_off,
         "not in the form asked for": row.format_slips,
     }

@@ -31,13 +31,15 @@ def from_row(row: Mapping[str, Any]) -> Result:
 
 
 def _with_score(result: Result) -> Result:
-    """Release 0.1.0 wrote no score, and a band only among a checker's arguments."""
+    """Release 0.1.0 wrote no score and no "unsure", and a band only among a checker's arguments."""
     if result.options or len(result.answers) != 2:
         return result
     decides = result.framing == "scored"
     band = tuple(result.arguments.get("band", (-TOKEN_NOISE / 2, TOKEN_NOISE / 2)))
     score = score_of_words(result.probabilities, result.answers, decides=decides)
-    return replace(result, score=score, band=band if decides else None)
+    is_unsure = decides and score is not None and result.outcome == "unreadable"
+    outcome = "unsure" if is_unsure else result.outcome
+    return replace(result, score=score, band=band if decides else None, outcome=outcome)
 
 
 def render_results(results: Iterable[Result]) -> str:

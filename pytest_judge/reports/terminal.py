@@ -2,16 +2,14 @@
 
 import shlex
 import textwrap
-from collections.abc import Iterable, Sequence
-from statistics import fmean
+from collections.abc import Iterable, Iterator, Sequence
 
-from pytest_judge.analysis.conclusion import percent
 from pytest_judge.analysis.grouping import task_name
 from pytest_judge.analysis.scores import Row
 from pytest_judge.analysis.summary import Summary
-from pytest_judge.records import base_model
-from pytest_judge.reports import remarks
-from pytest_judge.support.counting import counted, grouped
+from pytest_judge.reports import changes, remarks
+from pytest_judge.reports.advice import Advice, advise
+from pytest_judge.support.counting import counted, grouped, percent, share_of
 
 WIDTH = 100
 # With more blocks than this, the tests that found nothing are left to the tables.
@@ -19,11 +17,29 @@ _MOST_BLOCKS_IN_FULL = 8
 _ASKED_AS, _CAUGHT, _ACCEPTED = "asked as", "wrong texts caught", "right texts accepted"
 
 
-def summary_lines(summary: Summary, same_items: Sequence[str] = ()) -> list[str]:
-    """`same_items` are the arguments that name the user's own task and data."""
+def summary_lines(summary: Summary) -> list[str]:
+    advice = advise(summary)
+    answers = _answer(summary, advice), changes.on_baseline(summary), changes.on_tasks(summary)
+    sections = [*map(_wrapped, answers), *_blocks(summary)]
+    sections += [_wrapped(remarks.on_models(summary)), _wrapped(remarks.on_run(summary))]
+    sections = list(_explained(sections))
+    if advice and advice.arguments:
+        sections[-1] += _command("next: pytest", advice.arguments)
+    return [line for section in sections if section for line in ["", *section]][1:]
+
+
+def _answer(summary: Summary, advice: Advice | None) -> list[str]:
+    lines = [summary.conclusion.text]
+    if advice:
+        lines.append(advice.text + " The command is at the end." * bool(advice.arguments))
+    if len(summary.conclusion.standings) > 1:
+        lines += (f"  {line}" for line in remarks.on_judges(summary))
+    return [*lines, remarks.on_sources(summary)] if summary.rows else lines
+
+
+def _blocks(summary: Summary) -> Iterator[list[str]]:
     blocks = grouped(summary.rows, lambda row: (row.model, row.task, row.source)).values()
     brief = len(blocks) > _MOST_BLOCKS_IN_FULL
-    sections = [_wrapped([summary.conclusion.text])]
     columns = _Columns(summary)
     # In brief, a model's blocks run together under one heading, and only its first is in full.
     for together in grouped(blocks, lambda rows: rows[0].model if brief else _title(rows)).values():
@@ -35,16 +51,31 @@ def summary_lines(summary: Summary, same_items: Sequence[str] = ()) -> list[str]
                 lines.append(columns.heading)
             lines += [line for row in verdicts for line in columns.lines(row)]
             said = remarks.on_block(rows, summary, brief=rows is not together[0])
-            lines += _wrapped(said, indent=2)
-        sections.append(lines)
-    sections.append(_wrapped(remarks.on_models(summary)))
-    sections.append([*_wrapped(remarks.on_run(summary)), *_next_step(summary, same_items)])
-    return [line for section in sections if section for line in ["", *section]][1:]
+            lines += _wrapped(f"  {remark}" for remark in said)
+        yield lines
 
 
-def _wrapped(paragraphs: Iterable[str], indent: int = 0) -> list[str]:
-    wrapper = textwrap.TextWrapper(WIDTH, " " * indent, " " * (indent + 2), break_on_hyphens=False)
-    return [line for paragraph in paragraphs for line in wrapper.wrap(paragraph)]
+def _explained(sections: Iterable[list[str]]) -> Iterator[list[str]]:
+    """Each term's meaning, under the first section that uses it."""
+    unexplained = dict(remarks.TERMS)
+    for lines in sections:
+        text = " ".join(" ".join(lines).split())
+        terms = [term for term in unexplained if term in text]
+        yield [*lines, *_wrapped(f"  ({term}: {unexplained.pop(term)})" for term in terms)]
+
+
+def _wrapped(paragraphs: Iterable[str]) -> list[str]:
+    """A paragraph keeps its indent, and its further lines hang under that."""
+    return [
+        line
+        for paragraph in paragraphs
+        for line in textwrap.wrap(
+            paragraph,
+            WIDTH,
+            subsequent_indent="    " if paragraph.startswith(" ") else "  ",
+            break_on_hyphens=False,
+        )
+    ]
 
 
 def _title(rows: Sequence[Row]) -> str:
@@ -80,10 +111,11 @@ class _Columns:
         )
         if not row.trust_reason:
             return [start + row.trust]
-        whole = f"{start}{row.trust}: {row.trust_reason}"
+        trust = "trusted alone" if row.trust == "trusted" else row.trust
+        whole = f"{start}{trust}: {row.trust_reason}"
         if len(whole) <= WIDTH:
             return [whole]
-        return [f"{start}{row.trust}:", row.trust_reason.rjust(WIDTH)]
+        return [f"{start}{trust}:", row.trust_reason.rjust(WIDTH)]
 
     def _start(self, name: str, caught: str, accepted: str, seconds: str) -> str:
         left = name + caught.rjust(self._left_width - len(name))
@@ -91,41 +123,14 @@ class _Columns:
 
     def _shares(self, row: Row) -> list[tuple[str, str]]:
         return [
-            (f"{hits}/{of}", f"({remarks.interval(bounds, self._target)})" if bounds and of else "")
+            (f"{hits}/{of} {share_of(hits / of):>4}", f"({remarks.interval(bounds, self._target)})")
+            if bounds and of
+            else (f"{hits}/{of}", "")
             for hits, of, bounds in (
                 (row.caught, row.wrong_texts, row.caught_bounds),
                 (row.accepted, row.right_texts, row.accepted_bounds),
             )
         ]
-
-
-def _next_step(summary: Summary, same_items: Sequence[str]) -> list[str]:
-    """The command that certifies the most promising judge."""
-    rows = [
-        row
-        for row in summary.rows
-        if row.kind == "verdict" and summary.conclusion.model in (None, row.model)
-    ]
-    if not rows:
-        return []
-    models = {name for name, judge in summary.judges.items() if judge.parameters}
-
-    def promise(own: Sequence[Row]) -> tuple[bool, bool, float]:
-        """Over all of a judge's rows: among many small ones, even a coin has a good one."""
-        usable = [row for row in own if not row.needs_rewording]
-        share = fmean(row.weaker_share for row in usable or own)
-        return base_model(own[0].model) in models, bool(usable), share
-
-    best = max(grouped(rows, lambda row: row.model).values(), key=promise)[0]
-    name = base_model(best.model)
-    judge = summary.judges.get(name)
-    spec = str(judge.settings.get("spec", name) if judge else name)
-    # pytest takes a path that stands alone for a test path, and moves its rootdir.
-    is_path = spec.lower().endswith(".gguf") or "/" in spec or "\\" in spec
-    words = [f"--judge-model={spec}"] if is_path else ["--judge-model", spec]
-    if best.think:
-        words += ["--judge-think", "on"]
-    return _command("next: pytest", [*same_items, *words, "--judge-certify", f"{summary.target:g}"])
 
 
 def _command(start: str, words: Sequence[str]) -> list[str]:

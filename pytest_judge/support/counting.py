@@ -18,3 +18,15 @@ def common_length[V](first: Sequence[V], second: Sequence[V]) -> int:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def percent(share: float) -> str:
+    """A share that the user chose, with all its digits."""
+    return f"{share * 100:g}%"
+
+
+def share_of(share: float) -> str:
+    """A measured share, which reads as all or none only if it is."""
+    if 0 < share < 1 and round(share * 100) in (0, 100):
+        return f"{min(max(share, 0.001), 0.999):.1%}"
+    return f"{share:.0%}"

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from builders import make_choices, make_judges, make_runs, make_verdicts
 
@@ -40,6 +42,10 @@ def test_spellings(text):
         ("caught>1,accepted>=0.9", "caught>1 cannot pass"),
         ("caught>=0.9,caught>=0.8", "bounded twice"),
         ("caught>=0.9,right>=0.8", "two gates"),
+        ("caught_lower>=0.9,caught>=0.9", "always says FAIL would pass it"),
+        ("accepted_lower>=0.9,auc>=0.8", "always says PASS would pass it"),
+        ("caught_lower>=1,accepted>=0.9", "no sample proves it"),
+        ("auc>=0.5", "one score for all would pass"),
     ],
 )
 def test_a_bad_gate_is_refused(text, message):
@@ -61,6 +67,14 @@ def test_a_bad_gate_is_refused(text, message):
             "fails in tiny, framing, verdict: caught 9 of 10 wrong texts, needs 10; "
             "accepted 8 of 10 right texts, needs 9",
         ),
+        ("caught_lower>=0.6,accepted>=0.8", True, "holds in 1 row"),
+        (
+            "caught_lower>=0.61,accepted_lower>0.4",
+            False,
+            "fails in tiny, framing, verdict: caught 9 of 10 wrong texts, whose lower bound is "
+            "0.605, needs 0.61",
+        ),
+        ("auc>0.5", False, "fails in tiny, framing, verdict: it gives no score, so it has no AUC"),
         ("choice:caught>0,accepted>0", False, "matches no row. Name a framing that ran: verdict."),
         ("verdict:right>0", False, "matches no row. Name a framing that ran: pick."),
     ],
@@ -93,3 +107,24 @@ def test_missing_evidence_fails_a_gate(text, results, partial, message):
     result = check(text, results, partial)
     assert not result.passed
     assert message in result.message
+
+
+@pytest.mark.parametrize(
+    ("scores", "text", "passed"),
+    [
+        ([0, 0, 0, 2, 2, 1, 3], "auc>=0.8", True),
+        ([0, 0, 2, 2, 2, 1, 3], "auc>=0.7", True),
+        ([0, 0, 2, 2, 2, 1, 3], "auc>0.7", False),
+        ([0, None, None, None, None, 1, 3], "auc>=0.7", False),
+    ],
+)
+def test_a_gate_on_the_auc(scores, text, passed):
+    results = zip(make_verdicts("FFFFF", "PP"), scores, strict=True)
+    assert check(text, [replace(each, score=score) for each, score in results]).passed == passed
+
+
+def test_a_named_judge_that_was_never_asked_fails_the_gate():
+    summary = summarise(VERDICTS, judges=make_judges(["tiny", "small"]), partial=None)
+    result = check_gate(parse_gate("caught>0,accepted>0"), summary)
+    assert not result.passed
+    assert "small was asked nothing that it covers in framing" in result.message

@@ -2,13 +2,14 @@ import json
 import random
 from dataclasses import asdict, replace
 
+import numpy as np
 import pytest
 from builders import make_choices, make_judges, make_result, make_runs, make_study, make_verdicts
 from scipy import stats
 
-from pytest_judge.analysis.summary import Repeat, Tokens, summarise
+from pytest_judge.analysis.summary import Repeat, TaskInfo, Tokens, summarise
 
-PERFECT = "F" * 29, "P" * 29
+PERFECT = "F" * 40, "P" * 40
 
 
 def summary_of(results, models=("tiny", "small", "large"), partial=None, **options):
@@ -40,7 +41,7 @@ def test_a_verdict_needs_most_of_its_runs(answers, caught):
 @pytest.mark.parametrize(
     ("wrong_texts", "right_texts", "trust", "reason", "to_settle"),
     [
-        (*PERFECT, "trusted", "", None),
+        ("F" * 29, "P" * 29, "trusted", "", None),
         ("F" * 28, "P" * 28, "undecided", "too few items", 58),
         ("F" * 12, "P" * 12, "undecided", "too few items", 58),
         ("F" * 10, "P" * 100, "undecided", "too few items", 319),
@@ -53,6 +54,7 @@ def test_a_verdict_needs_most_of_its_runs(answers, caught):
         ("FP" * 8, "P" * 16, "not trusted", "misses wrong texts", None),
         ("F" * 16, "FP" * 8, "not trusted", "rejects right texts", None),
         ("FP" * 8, "FP" * 8, "not trusted", "errs both ways", None),
+        ("P" * 15, "F" * 15, "not trusted", "is inverted", None),
         ("?" * 15, "P" * 15, "not trusted", "often gives no verdict", None),
     ],
 )
@@ -258,14 +260,14 @@ def test_the_smallest_trusted_model_is_named():
     results = make_verdicts("F" * 9, "P" * 9)
     results += make_verdicts(*PERFECT, model="large") + make_verdicts(*PERFECT, model="small")
     assert summary_of(results).conclusion.text == (
-        "small is the smallest model here whose PASS can be trusted at 90%, asked as verdict "
-        "(measured on framing). Smaller, and undecided: tiny."
+        "small is the smallest judge here that can be trusted at 90%. It caught 40 of 40 wrong "
+        "texts (100%) and accepted 40 of 40 right texts (100%). Smaller, and undecided: tiny."
     )
 
 
 def test_a_judge_of_unknown_size_is_not_called_the_smallest():
     results = make_verdicts("P" * 9, "P" * 9) + make_verdicts(*PERFECT, model="server")
-    assert summary_of(results).conclusion.text.startswith("The PASS of server can be trusted")
+    assert summary_of(results).conclusion.text.startswith("server can be trusted")
 
 
 def test_choice_cannot_earn_trust_for_the_model():
@@ -285,9 +287,122 @@ def test_an_undecided_run_names_the_judge_that_is_on_course():
     assert (conclusion.trust, conclusion.model, conclusion.items_to_settle) == (
         "undecided",
         "small",
-        58,
+        72,
     )
     assert summary_of(results[:10]).conclusion.text.endswith("would rule it out.")
+
+
+def test_the_best_of_twelve_rows_just_under_the_target_is_rarely_trusted():
+    texts, models = 100, [f"judge{number}" for number in range(12)]
+
+    def summary_with(caught):
+        marks = dict.fromkeys(models, ("P", "F"))
+        marks["judge0"] = "F" * caught + "P" * (texts - caught), "P" * texts
+        results = [r for model, own in marks.items() for r in make_verdicts(*own, model=model)]
+        return summary_of(results, models)
+
+    # A run is trusted if any row is, and a row by its count alone.
+    summaries = {caught: summary_with(caught) for caught in range(90, texts + 1)}
+    alone = min(n for n, each in summaries.items() if each.rows[0].trust == "trusted")
+    picked = min(n for n, each in summaries.items() if each.conclusion.trust == "trusted")
+    best = np.random.default_rng(0).binomial(texts, 0.899, (20_000, 12)).max(axis=1)
+    assert np.mean(best >= picked) <= 0.05 < 0.2 < np.mean(best >= alone)
+
+
+def test_the_items_to_settle_it_pay_for_the_pick_too():
+    def conclusion(texts):
+        others = [r for n in range(11) for r in make_verdicts("PP", "FF", model=f"judge{n}")]
+        return summary_of(make_verdicts("F" * texts, "P" * texts) + others).conclusion
+
+    assert (conclusion(29).trust, conclusion(29).items_to_settle) == ("undecided", 106)
+    assert "the best of 12 scores may just be the luckiest" in conclusion(29).text
+    assert (conclusion(52).trust, conclusion(53).trust) == ("undecided", "trusted")
+
+
+def test_the_first_item_of_a_group_belongs_to_it():
+    results = [replace(r, group=0 if r.item else None) for r in make_verdicts("F" * 40, "")]
+    assert row_of(results).caught_bounds == row_of(make_verdicts("F", "")).caught_bounds
+
+
+@pytest.mark.parametrize(
+    ("wrong_texts", "right_texts", "finding"),
+    [
+        ("F" * 90, "F" * 10, "trade-off"),
+        ("F" * 90, "FF", "trade-off"),
+        ("F" * 88 + "PP", "P" + "F" * 9, "trade-off"),
+        ("F" * 90, "P" * 10, "better"),
+        ("F" * 47 + "P" * 43, "P" * 10, "no clear difference"),
+    ],
+)
+def test_failing_more_texts_beats_nobody_where_most_are_wrong(wrong_texts, right_texts, finding):
+    results = make_verdicts("F" * 45 + "P" * 45, "P" * len(right_texts))
+    (test,) = summary_of(
+        results + make_verdicts(wrong_texts, right_texts, model="small")
+    ).comparisons
+    assert test.finding == finding
+
+
+def test_a_constant_judge_does_not_beat_another():
+    results = make_verdicts("P" * 90, "F" * 10) + make_verdicts("F" * 90, "F" * 10, model="small")
+    assert summary_of(results).comparisons[0].finding == "no clear difference"
+
+
+def test_two_tasks_are_compared_pair_by_pair_and_judged_apart():
+    old = make_verdicts("F" * 25 + "P" * 15, "P" * 40, task="old")
+    new = [replace(r, item=99 - r.item) for r in make_verdicts("F" * 40, "P" * 40, task="new")]
+    tasks = [TaskInfo(name=name, framings={}) for name in ("old", "new")]
+    summary = summary_of(old + new, tasks=tasks)
+    (test,) = summary.comparisons
+    assert (test.kind, test.task, test.against_task, test.finding) == (
+        "task",
+        "new",
+        "old",
+        "better",
+    )
+    assert (test.items, test.caught_better, test.caught_worse, test.accepted_p) == (80, 15, 0, 1)
+    assert [(flip.item, flip.change) for flip in summary.flips] == [
+        (item, "fixed") for item in range(60, 75)
+    ]
+    assert (summary.conclusion.trust, summary.conclusion.standings[0].task) == ("trusted", "new")
+
+
+def sliced(results, values):
+    return [replace(r, slices={"team": value}) for r, value in zip(results, values, strict=True)]
+
+
+def test_a_clearly_worse_slice_is_flagged():
+    results = sliced(make_verdicts("P" * 8 + "F" * 32, "P" * 10), "a" * 10 + "b" * 30 + "ab" * 5)
+    a, b = summary_of(results).slices
+    assert (a.value, a.caught, a.wrong_texts, a.accepted, a.right_texts) == ("a", 2, 10, 5, 5)
+    assert (a.is_worse, b.is_worse) == (True, False)
+    exact = stats.fisher_exact([[2, 8], [30, 0]], alternative="less").pvalue
+    assert a.caught_p == pytest.approx(4 * exact)
+
+
+def test_one_bad_reference_does_not_make_a_slice_worse():
+    results = sliced(make_verdicts("P" * 20 + "FFFP" * 10, ""), "a" * 20 + "b" * 40)
+    results[:20] = [replace(result, reference="one") for result in results[:20]]
+    assert not any(each.is_worse for each in summary_of(results).slices)
+
+
+def test_equal_slices_are_rarely_flagged():
+    draw = random.Random(0)
+    results = make_verdicts(
+        "".join(draw.choices("FFFP", k=100)), "".join(draw.choices("PPPF", k=100))
+    )
+    runs = (summary_of(sliced(results, draw.choices("abcdefghij", k=200))) for _ in range(100))
+    assert sum(any(each.is_worse for each in run.slices) for run in runs) <= 5
+
+
+def test_new_words_and_length_are_scored_on_the_users_pairs():
+    texts = ["The box is green.", "The box is red and very heavy.", "The box is red.", "It is red."]
+    results = [
+        replace(result, reference="The box is red.", text=text)
+        for result, text in zip(make_verdicts("FF", "PP", source="labelled"), texts, strict=True)
+    ]
+    (found,) = summary_of(results).yardsticks
+    assert (found.new_words_auc, found.shortness_auc) == (1, 1)
+    assert summary_of(make_verdicts("FF", "PP")).yardsticks == ()
 
 
 def test_a_partial_run_trusts_nothing():

@@ -87,6 +87,7 @@ def test_items_depend_on_neither_selection_nor_environment(project, monkeypatch)
     options = project.tiny()
     project.run(*options)
     whole = prompts()
+    (project.report / "results.jsonl").unlink()
     monkeypatch.setenv("PYTHONHASHSEED", "7")
     monkeypatch.setenv("TZ", "Pacific/Auckland")
     project.run(*options, "--judge-items=12", "-k", "level3 and run2 and (04 or 05)", apart=True)
@@ -178,6 +179,74 @@ def test_gates_decide_the_exit_status(project, gate, more, status, said):
     assert len(ET.parse(project.path / "junit.xml").findall(".//failure")) == status
 
 
+GATE = "caught>=0.2,accepted>=0.9"
+
+
+@pytest.mark.parametrize(
+    ("ini", "arguments"),
+    [
+        (f"judge_model = literal\njudge_gate = {GATE}", ["own.judge.yaml"]),
+        (f"judge_model = literal\njudge_gate = {GATE}", ["own.judge.yaml", "-n2"]),
+        ("", ["own.judge.yaml", "--judge-task=framing", "--judge-model=literal"]),
+        ("", ["--judge-task=scored", "--judge-model=literal,judges:scores"]),
+    ],
+)
+def test_a_gate_fails_when_a_judge_is_left_out_of_a_task(project, ini, arguments):
+    project.write("own.judge.yaml", "framings: [which-fact]")
+    project.write("pytest.ini", f"[pytest]\n{ini}")
+    run = project.run(*arguments, *([] if ini else ["--judge-gate", GATE]))
+    assert run.ret == 1
+    run.stdout.fnmatch_lines(["*literal was asked nothing that it covers in *"])
+
+
+@pytest.mark.parametrize("gate", [f"judge_gate = {GATE}", "judge_baseline = old.jsonl"])
+@pytest.mark.parametrize(
+    "job", ["judge_audit = true", "judge_regrade = old.jsonl", "addopts = --judge-audit"]
+)
+def test_another_job_in_the_ini_file_cannot_switch_a_gate_off(project, gate, job):
+    project.write("pytest.ini", f"[pytest]\njudge_model = literal\n{gate}\n{job}")
+    run = project.run()
+    assert run.ret == pytest.ExitCode.USAGE_ERROR
+    run.stderr.fnmatch_lines(["*would never be applied*"])
+
+
+def test_a_partial_run_leaves_a_whole_runs_report_alone(project):
+    project.run("--judge-model=literal", "-k", "framing and 01")
+    project.run("--judge-model=literal", "-k", "01")
+    assert (len(project.results), project.summary["partial"]) == (2, True)
+    project.run("--judge-model=literal")
+    whole = {path: path.read_bytes() for path in project.report.iterdir()}
+
+    run = project.run("--judge-model=literal", "-k", "01")
+    assert whole == {path: path.read_bytes() for path in whole}
+    run.stdout.fnmatch_lines(["*were kept", "*open reports/latest/partial/report.html"])
+    project.run("--judge-model=literal")
+    assert not (project.report / "partial" / "report.html").exists()
+
+
+@pytest.mark.parametrize("tail", [lambda n: " " * n, lambda n: f" (ticket {n})"])
+def test_copies_of_one_pair_earn_no_trust(project, tail):
+    texts = {"pass": "It is scarlet.", "fail": "It is wrong."}
+    rows = [
+        f'"The box is red.{tail(n)}","{text}{tail(n)}",{label}'
+        for n in range(40)
+        for label, text in texts.items()
+    ]
+    project.write("pairs.csv", "\n".join(["reference,text,label", *rows]))
+    project.run("--judge-model=judges:knows", "--judge-data=pairs.csv")
+    (row,) = project.summary["rows"]
+    assert (row["trust"], row["caught_bounds"][0]) == ("undecided", pytest.approx(0.05))
+
+
+def test_the_target_and_the_relation_reach_the_summary_and_the_next_command(project):
+    project.write_pairs(80)
+    options = ["--judge-model", "judges:knows", "--judge-data=pairs.csv", "--judge-target=80%"]
+    run = project.run(*options, "--judge-relation=supported")
+    assert (project.summary["target"], project.summary["run"]["relation"]) == (0.8, "supported")
+    assert {row["relation"] for row in project.results} == {"supported"}
+    run.stdout.fnmatch_lines(["next: pytest *--judge-relation supported*", "*--judge-certify 0.8"])
+
+
 @pytest.mark.real_model
 def test_a_real_model_answers_in_words_that_can_be_read(project, real_model):
     options = ["--judge-task=framing", "--judge-items=6", "--judge-runs=1", "--judge-max-tokens=48"]
@@ -187,12 +256,8 @@ def test_a_real_model_answers_in_words_that_can_be_read(project, real_model):
     assert all(0 < sum(row["probabilities"].values()) <= 1 for row in project.results)
 
 
-@pytest.mark.parametrize(
-    ("table", "since"), [("tool.pytest.ini_options", (8,)), ("tool.pytest", (9, 2))]
-)
-def test_pyproject_toml_takes_its_own_lists_numbers_and_booleans(project, table, since):
-    if pytest.version_tuple < since:
-        pytest.skip("this pytest gives an ini key one type")
+@pytest.mark.parametrize("table", ["tool.pytest.ini_options", "tool.pytest"])
+def test_pyproject_toml_takes_its_own_lists_numbers_and_booleans(project, table):
     keys = 'judge_model = ["literal"]\njudge_items = 6\njudge_seed = 7\njudge_fresh = true'
     project.write("pyproject.toml", f"[{table}]\n{keys}")
     assert project.run().ret == 0

@@ -14,7 +14,7 @@ def test_a_task_file_runs_beside_ordinary_tests(project):
     project.write("tests/test_plain.py", "def test_plain(): pass")
     run = project.run("tests", "--judge-model=always-pass")
     assert run.parseoutcomes() == {"passed": 1, "right": 3, "wrong": 3}
-    run.stdout.fnmatch_lines(["next: pytest tests/receipts.judge.yaml --judge-model always-pass*"])
+    run.stdout.fnmatch_lines(["always-pass, receipts: 6 items"])
     assert (project.results[0]["messages"], project.results[0]["answer"]) == ([], "PASS")
     project.run("tests", *project.tiny())
     row = project.results[0]

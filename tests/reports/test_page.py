@@ -57,7 +57,8 @@ def test_the_conclusion_comes_first_then_scores_plots_and_misses():
     order = re.findall(r'<(?:header|section) id="(\w+)">', page)
     assert order == ["conclusion", "scores", "plots", "misses", "tables"]
     assert words(part(page, "header", "conclusion")) == (
-        "pytest-judge report The PASS of tiny cannot be trusted at 90%, asked as verdict."
+        "pytest-judge report tiny cannot be trusted at 90%. It caught 0 of 12 wrong texts (0%) "
+        "and accepted 12 of 12 right texts (100%)."
     )
     row = "tiny verdict 0/12 0-22% 12/12 78-100% 0.0 not trusted passes nearly everything"
     assert row in words(part(page, "section", "scores"))

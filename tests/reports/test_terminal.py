@@ -23,23 +23,33 @@ def test_the_framing_task():
     cost = {"prompt_tokens": 100, "computed_tokens": 40, "generated_tokens": 2}
     results = make_verdicts("F" + "P" * 14, "P" * 15, seconds=0.4, **cost)
     results += make_choices("F" * 15, "P" * 14 + "F", seconds=1.45, **cost)
-    assert summary_lines(summary_of(results, notes=["rounded up to 30 items"])) == [
-        "The PASS of tiny cannot be trusted at 90%, asked as verdict.",
+    summary = summary_of(results, notes=["rounded up to 30 items"])
+    assert summary_lines(replace(summary, date="2027-01-05")) == [
+        "tiny cannot be trusted at 90%. It caught 1 of 15 wrong texts (7%) and accepted 15 of 15 "
+        "right texts",
+        "  (100%).",
+        "Try a larger model, a classifier or a prompt with your own examples (--judge-list shows "
+        "the judges),",
+        "  or lower --judge-target.",
+        "Measured on 2027-01-05, with generated items.",
         "",
         "tiny, framing: 30 items, 3 runs",
-        "  asked as  wrong texts caught  right texts accepted  s/item  trust at 90%",
-        "  verdict       1/15 (0-28%)         15/15 (82-100%)     0.4  not trusted: passes nearly "
+        "  asked as    wrong texts caught  right texts accepted  s/item  trust at 90%",
+        "  verdict   1/15   7% (0-28%)    15/15 100% (82-100%)     0.4  not trusted: passes nearly "
         "everything",
-        "  choice *     15/15 (82-100%)       14/15 (72-100%)     2.9  undecided: too few items",
+        "  choice * 15/15 100% (82-100%)  14/15  93% (72-100%)     2.9  undecided: too few items",
         "  choice against verdict: better on 14 items, worse on 1, sign test p = 0.001",
         "  against chance (50%): verdict 16/30 right, p = 0.43; choice 29/30 right, p < 0.0001",
         "  items that would settle it, at these shares: 470 for choice",
+        "  (asked as: the framing, or how the question is put; a verdict is a plain PASS or FAIL)",
+        "  (sign test: counts the items that only one side got right; p is how often luck alone "
+        "would split",
+        "    them so unevenly)",
         "",
         "* needs a known-correct rewording, so it measures the model but cannot check real output",
-        "bounds (95% each) and tests against chance are one-sided, sign tests two-sided",
+        "the bounds in brackets (95% each) and the tests against chance are one-sided",
         "note: rounded up to 30 items",
         "tokens: 9,000 in the prompts; this run computed 3,600 and generated 180",
-        "next: pytest --judge-model tiny --judge-certify 0.9",
     ]
 
 
@@ -52,14 +62,36 @@ def test_picks_with_a_letter_habit():
 
 def test_an_exercise_has_no_columns_and_no_next_step():
     results = [make_result(task="dates", framing="exercise", label=None, expected="7")]
-    assert summary_lines(summary_of(results))[2:] == [
+    assert summary_lines(summary_of(results))[3:] == [
         "tiny, dates: 1 item",
         "  exercise: 1/1 right (100%); 0.0 s/item",
     ]
 
 
 def test_a_bound_under_the_target_is_not_rounded_up_to_it():
-    assert "28/28 (89.8-100%)" in text_of(make_verdicts("F" * 28, "P" * 28))
+    assert "28/28 100% (89.8-100%)" in text_of(make_verdicts("F" * 28, "P" * 28))
+
+
+def test_nearly_all_is_not_shown_as_all():
+    text = text_of(make_verdicts("F" * 1996 + "PPPP", "P" * 2000))
+    assert "1996/2000 99.8% (99.5-99.9%) 2000/2000 100% (99.8-100%)" in text
+
+
+def test_an_inverted_score_is_called_so_and_its_term_explained_once():
+    results = make_verdicts("P" * 20, "F" * 20) + make_verdicts("P" * 20, "F" * 20, model="small")
+    text = text_of([replace(result, score=-result.item) for result in results])
+    assert "AUC 0.00 for its odds of PASS, which is inverted" in text
+    assert "tiny takes wrong texts for right ones" in text
+    assert text.count("(AUC: how often") == 1
+
+
+def test_the_answer_is_followed_by_a_line_for_each_judge():
+    results = make_verdicts("P" * 40, "P" * 40) + make_verdicts("F" * 40, "P" * 40, model="small")
+    assert summary_lines(summary_of(results))[2:5] == [
+        "To use small as a checker, certify it. The command is at the end.",
+        "  small: trusted (caught 100%, accepted 100%)",
+        "  tiny: not trusted, passes nearly everything (caught 0%, accepted 100%)",
+    ]
 
 
 def test_cut_offs_slips_and_near_ties():
@@ -76,8 +108,8 @@ def test_cut_offs_slips_and_near_ties():
 
 def test_scored_shows_its_auc_and_calls_no_answer_unsure():
     odds = {"answers": ("PASS", "FAIL"), "probabilities": {"PASS": 0.5, "FAIL": 0.5}}
-    text = text_of(make_verdicts("F?", "P?", framing="scored", **odds))
-    assert "scored: AUC 0.50 for its odds of PASS; of 4 replies, 2 unsure" in text
+    text = text_of(make_verdicts("F?", "P?", framing="scored", band=(-1, 1), **odds))
+    assert "scored: AUC 0.50 for its odds of PASS; of 4 replies, 2 UNSURE" in text
 
 
 def test_thinking_and_its_cost():
@@ -86,14 +118,14 @@ def test_thinking_and_its_cost():
     text = text_of(results)
     assert "thinking on against off: better on 6 items, worse on 0, sign test p = 0.031" in text
     assert "verdict: 300 thinking tokens an item" in text
-    assert text.endswith("next: pytest --judge-model tiny --judge-think on --judge-certify 0.9")
+    assert "next: pytest --judge-model tiny --judge-think on --judge-task framing" in text
 
 
-def test_one_lucky_row_does_not_make_a_judge_the_next_to_certify():
+def test_one_lucky_row_does_not_make_a_judge_the_best():
     results = make_verdicts("FFFP", "PPPF", task="one") + make_verdicts("????", "????", task="two")
     for task in ("one", "two"):
         results += make_verdicts("FFPP", "PPPF", task=task, model="small")
-    assert text_of(results).endswith("next: pytest --judge-model small --judge-certify 0.9")
+    assert "small did best" in text_of(results)
 
 
 def test_answers_that_changed_when_asked_again():
@@ -110,13 +142,12 @@ def test_answers_that_changed_when_asked_again():
             "F" * 8,
             "literal, which uses no model, beats tiny in framing/verdict (8 items",
         ),
-        ("literal", "FF" + "P" * 6, "literal, which uses no model, is ahead of tiny in"),
+        ("literal", "FF" + "P" * 6, "no model is clearly better than another (1 sign test)"),
         (
             "small",
             "F" * 8,
-            "small beats tiny in framing/verdict (8 items to 0, corrected p = 0.008)",
+            "small beats tiny in framing/verdict (8 items to 0, sign test, corrected p = 0.008)",
         ),
-        ("small", "FF" + "P" * 6, "no two models differ beyond chance (1 sign test, corrected)"),
     ],
 )
 def test_models_against_each_other(model, marks, line):
@@ -141,7 +172,7 @@ def test_own_pairs_show_their_source():
 )
 def test_the_next_command_can_be_pasted(spec):
     judges = {"tiny": JudgeInfo("tiny", "fake", None, settings={"spec": spec})}
-    lines = summary_lines(summarise(make_verdicts("F", "P"), judges=judges, partial=None))
+    lines = summary_lines(summarise(make_verdicts("F" * 29, "P" * 29), judges=judges, partial=None))
     command = "\n".join(lines).partition("next: ")[2].replace("\\\n", "")
     assert shlex.split(command) == ["pytest", f"--judge-model={spec}", "--judge-certify", "0.9"]
     assert max(map(len, lines)) <= 100
@@ -155,14 +186,14 @@ def test_long_names_and_large_counts_fit():
     rows = [replace(row, seconds_per_item=12345.6, **large, **bounds) for row in summary.rows]
     lines = summary_lines(replace(summary, rows=tuple(rows)))
     assert max(map(len, lines)) <= 100
-    assert "50000/50000 (89.9-100%)" in "".join(lines)
+    assert "50000/50000 100% (89.9-100%)" in "".join(lines)
 
 
 def test_the_whole_study_stays_short():
     models = ["tiny", "small", "medium", "large"]
     lines = summary_lines(summary_of(make_study(models), models=models))
     assert max(map(len, lines)) <= 100
-    assert len(lines) < 40 * len(models)
+    assert len(lines) < 45 * len(models)
     assert sum(line.startswith("  asked as") for line in lines) == len(models)
     assert sum(line.startswith("* needs") for line in lines) == 1
 

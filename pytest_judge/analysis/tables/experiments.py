@@ -8,8 +8,8 @@ from statistics import fmean
 
 from scipy.special import expit
 
-from pytest_judge.analysis.comparisons import paired
 from pytest_judge.analysis.grouping import count_right, distinct_prompts, item_scores
+from pytest_judge.analysis.pairing import by_number, paired
 from pytest_judge.analysis.scores import Row, scores_of
 from pytest_judge.analysis.tables.table import Cells, prefixed
 from pytest_judge.questions.framings import NONE_OF_THEM
@@ -134,7 +134,7 @@ def why_probe(framings: Framings) -> Iterator[Cells]:
 
 
 def sign_test_cells(results: Sequence[Result], against: Sequence[Result]) -> Cells:
-    test = paired(item_scores(results), item_scores(against))
+    test = paired(by_number(item_scores(results), item_scores(against)))
     return {"better": test.better, "worse": test.worse, "p": test.p} if test.items else {}
 
 

@@ -12,6 +12,7 @@ from pytest_judge.analysis.grouping import (
     without_probes,
 )
 from pytest_judge.analysis.scores import Row
+from pytest_judge.analysis.slices import Slice
 from pytest_judge.analysis.summary import Summary
 from pytest_judge.analysis.tables import experiments
 from pytest_judge.analysis.tables.experiments import Asked, Framings
@@ -47,12 +48,14 @@ def tables(results: Sequence[Result], summary: Summary) -> dict[str, Table]:
         **voting_tables({key: each.results for key, each in asked.items()}),
         "thinking.csv": table("Thinking on and off", _thinking(asked), key_columns=5),
         "repeatability.csv": table("Asked again, alone", repeats, key_columns=4),
-        "comparisons.csv": table("Paired sign tests", comparisons, key_columns=7),
+        "comparisons.csv": table("Paired sign tests", comparisons, key_columns=8),
+        "slices.csv": table("By your columns", map(_score, summary.slices), key_columns=6),
+        "flips.csv": table("Items that flipped", map(asdict, summary.flips), key_columns=9),
     }
     return {name: each for name, each in found.items() if each.rows}
 
 
-def _score(row: Row) -> Cells:
+def _score(row: Row | Slice) -> Cells:
     cells: dict[str, Cell] = {}
     for name, value in asdict(row).items():
         if name.endswith("_bounds"):

@@ -9,15 +9,14 @@ from typing import Any
 
 import jinja2
 
-from pytest_judge.analysis.conclusion import percent
-from pytest_judge.analysis.grouping import task_name
+from pytest_judge.analysis.grouping import task_name, without_probes
 from pytest_judge.analysis.summary import Summary
 from pytest_judge.analysis.tables.table import Table
 from pytest_judge.records import Result
 from pytest_judge.reports import misses, remarks
 from pytest_judge.reports.html.figures import SHAPES
 from pytest_judge.reports.html.plots import by_task, plots
-from pytest_judge.support.counting import counted, grouped
+from pytest_judge.support.counting import counted, grouped, percent
 
 # Plotly styles its figures inline, and paints a heatmap into a data: image.
 _POLICY = (
@@ -34,7 +33,7 @@ def render_page(
 ) -> str:
     """`certificate` is a certification's terminal lines, which take the conclusion's place."""
     drawn = plots(results, summary, tables)
-    missed = [result for result in results if result.outcome != "right"]
+    missed = misses.missed(results)
     # The misses go first, so that they work while the browser still reads plotly.
     scripts = [_asset("misses.js")] if missed else []
     scripts += [_plotly(), _asset("plots.js")] if drawn else []
@@ -47,7 +46,7 @@ def render_page(
         tasks=by_task(summary.rows),
         plots=drawn,
         tables=tables,
-        tests=len(results),
+        tests=len(without_probes(results)),
         missed=len(missed),
         misses=_packed(missed),
     )

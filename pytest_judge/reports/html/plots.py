@@ -5,7 +5,6 @@ from itertools import cycle
 from typing import NamedTuple
 
 from pytest_judge.analysis.breakdowns import by_change, pass_odds
-from pytest_judge.analysis.conclusion import percent
 from pytest_judge.analysis.grouping import RowKey, by_row, task_name, without_probes
 from pytest_judge.analysis.scores import Row
 from pytest_judge.analysis.summary import Summary
@@ -14,7 +13,7 @@ from pytest_judge.records import Result, base_model
 from pytest_judge.reports.html import figures
 from pytest_judge.reports.html.figures import COLOURS, GREY, SHAPES, Json, Mark
 from pytest_judge.reports.remarks import framing_name
-from pytest_judge.support.counting import grouped
+from pytest_judge.support.counting import grouped, percent
 
 # A task with more figures than this is shown one framing at a time.
 _MOST_PANELS = 6
