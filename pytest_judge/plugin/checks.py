@@ -7,7 +7,8 @@ from typing import Any
 import pytest
 
 from pytest_judge.errors import JudgeError
-from pytest_judge.plugin.console import as_collection_error, failure, printable
+from pytest_judge.plugin.console import as_collection_error, failure
+from pytest_judge.support.printing import printable
 
 
 class Check(pytest.Item):

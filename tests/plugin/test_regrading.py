@@ -52,6 +52,15 @@ def test_accepting_changes_only_the_selected_grades(project, regrade):
     regrade("return None").assert_outcomes(passed=2, failed=4)
 
 
+def test_accepting_keeps_the_mode_and_removes_what_a_killed_accept_left(project, regrade):
+    baseline = project.path / "baseline.jsonl"
+    (project.report / "results.jsonl").rename(baseline)
+    baseline.chmod(0o600)
+    project.write(".baseline.jsonl.0123.judge.part", "a copy")
+    regrade("return None", "--judge-regrade=baseline.jsonl", "--judge-accept")
+    assert [path.stat().st_mode & 0o777 for path in project.path.glob("*baseline*")] == [0o600]
+
+
 @pytest.mark.parametrize("body", ["return 1 / 0", "return 'maybe'"])
 def test_a_crash_is_an_error_and_is_never_accepted(project, regrade, body):
     before = project.results

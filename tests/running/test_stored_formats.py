@@ -34,6 +34,12 @@ def test_a_store_opens_whole_and_a_damaged_reply_counts_as_missing(tmp_path):
         assert store.get("damaged") is None
 
 
+def test_a_new_store_and_its_side_files_are_private(tmp_path):
+    with closing(Store(tmp_path / "replies.sqlite")) as store:
+        store.put("key", Reply("PASS"))
+        assert [path.stat().st_mode & 0o777 for path in tmp_path.iterdir()] == [0o600] * 4
+
+
 def test_a_newer_store_is_left_alone(tmp_path):
     with store_of_format(tmp_path, 2) as store, pytest.raises(JudgeError, match="newer"):
         store.get("whole")
