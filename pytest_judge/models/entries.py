@@ -29,6 +29,12 @@ def _from_its_folder(path: Path, info: ValidationInfo) -> Path:
     return Path(folder, expand_home(path)).absolute() if folder else path
 
 
+def _names_a_label(label: object) -> object:
+    if not (isinstance(label, str) or (type(label) is int and label >= 0)):
+        raise ValueError("give a label's name, or its number from 0")
+    return label
+
+
 _Text = Annotated[str, Field(min_length=1)]
 _Positive = Annotated[int, Field(strict=True, gt=0)]
 _Natural = Annotated[int, Field(strict=True, ge=0)]
@@ -87,7 +93,7 @@ class PathEntry(LlamaEntry, OnDisk):
 
 
 class ClassifierEntry(Entry):
-    pass_label: _Text | _Natural
+    pass_label: Annotated[str | int, BeforeValidator(_names_a_label)]
     template: _Template | None = None
     passage_tokens: Annotated[_Positive, Field(ge=16)] = 128
     threads: _Threads | None = None

@@ -6,15 +6,18 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import gguf
 import pytest
+import tiny_classifiers
 from checkpoints import checkpoint, make_weights, safetensors, write_checkpoint
-from huggingface_hub import constants, hf_api
+from huggingface_hub import constants, hf_api, hf_hub_download
 from loopback import serving
 
 from pytest_judge.errors import JudgeError
-from pytest_judge.models.entries import HubEntry, PathEntry
+from pytest_judge.models.classifier.fetch import fetch_classifier
+from pytest_judge.models.entries import HubClassifier, HubEntry, PathEntry
 from pytest_judge.models.fetch import fetch_gguf
 
 COMMIT = "c0" * 20
@@ -30,10 +33,15 @@ class Hub:
         self.files = {READY.file: CONTENT, **checkpoint()}
         self.downloads = []
         self.refusal = None
+        self.is_busy = False  # it refuses each request the first time
+        self.asked = set()
         self.on_download = lambda exchange, content: exchange.send(content)
 
     def respond(self, exchange):
-        if self.refusal:
+        if self.is_busy and (exchange.command, exchange.path) not in self.asked:
+            self.asked.add((exchange.command, exchange.path))
+            exchange.send({}, 429)
+        elif self.refusal:
             exchange.send({}, *self.refusal)
         elif "/tree/" in exchange.path:
             exchange.send(
@@ -194,6 +202,40 @@ def test_offline_mode(hub, monkeypatch):
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     with pytest.raises(JudgeError, match="HF_HUB_OFFLINE is set"):
         fetch_gguf(READY)
+
+
+@pytest.mark.parametrize("entry", [READY, UNCONVERTED])
+def test_offline_mode_reads_the_hugging_face_cache(hub, monkeypatch, entry):
+    cached = [Path(hf_hub_download("lab/tiny", name)) for name in hub.files]
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    hub.refusal = (500,)
+    assert fetch_gguf(entry).read_bytes().startswith(b"GGUF")
+    assert [file.read_bytes() for file in cached] == list(hub.files.values())
+
+
+def test_offline_mode_with_half_a_model_in_that_cache(hub, monkeypatch):
+    hf_hub_download("lab/tiny", "config.json")
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    with pytest.raises(JudgeError, match="the Hugging Face cache does not hold it"):
+        fetch_gguf(UNCONVERTED)
+
+
+@pytest.mark.parametrize("entry", [READY, UNCONVERTED])
+def test_every_request_outlasts_a_429(hub, monkeypatch, entry):
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
+    hub.is_busy = True
+    assert fetch_gguf(entry).read_bytes().startswith(b"GGUF")
+    assert {command for command, _ in hub.asked} == {"GET", "HEAD"}
+
+
+def test_a_classifier_is_downloaded_without_its_other_files(hub, cache, tmp_path):
+    tiny_classifiers.counting(tmp_path / "own")
+    wanted = ["config.json", "tokenizer.json", "onnx/model.onnx"]
+    hub.files |= {name: (tmp_path / "own" / name).read_bytes() for name in wanted}
+    hub.files["modeling.py"] = b"raise SystemExit"
+    fetch_classifier(HubClassifier(name="tiny", repo="lab/tiny", file=wanted[2], pass_label=1))
+    assert hub.downloads == wanted
+    assert sorted(kept(cache)) == [".bin", ".json", ".json", ".xml"]
 
 
 def test_a_short_download_is_refused(hub, cache):

@@ -16,7 +16,7 @@ from pytest_judge.records import JudgeInfo, PairRequest
 lazy from pytest_judge.engines.classifier.session import Session
 
 # Raise this when a change in this package alters a score, a signal or a hidden state.
-REVISION = 1
+REVISION = 2
 
 # How far another batch, or half precision in place of full, moves a score.
 NOISE = 0.25

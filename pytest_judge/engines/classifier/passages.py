@@ -5,14 +5,24 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-from pytest_judge.engines.classifier.words import points_back, sentences, terms
+from pytest_judge.engines.classifier.words import neighbours, points_back, sentences, terms
 
 _CANDIDATES = 48
 _ONCE_FOUND = 0.3  # what is left of a word's weight once the passage holds it
 _NEIGHBOUR = 0.01  # less than any word's weight: spare room goes to the context
 
 type Count = Callable[[str], int]
+
+
+class Novelty(NamedTuple):
+    """How far a claim's wording is from its source's."""
+
+    words: int
+    new_words: int
+    new_numbers: int
+    new_neighbours: int  # words of the source that only the claim puts together, as a swap does
 
 
 class Source:
@@ -23,14 +33,23 @@ class Source:
         ]
         self._sizes = [count(f" {piece}") for piece in self._pieces]
         self._size = count(text)
+        self._neighbours = neighbours(text)
         self._terms = [terms(piece) for piece in self._pieces]
         self._places: dict[str, list[int]] = defaultdict(list)
         for at, found in enumerate(self._terms):
             for term in found:
                 self._places[term].append(at)
 
-    def lacks(self, term: str) -> bool:
-        return term not in self._places
+    def novelty(self, claim: str, known: frozenset[str]) -> Novelty:
+        words = terms(claim)
+        new = [term for term in words - known if term not in self._places]
+        joined = neighbours(claim) - self._neighbours
+        return Novelty(
+            words=len(words),
+            new_words=len(new),
+            new_numbers=sum(term[0].isdigit() for term in new),
+            new_neighbours=sum(a in self._places and b in self._places for a, b in joined),
+        )
 
     def passage(self, claim: str, tokens: int) -> str:
         """The whole source if it fits, or else the sentences that best cover the claim's words."""

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from pytest_judge.engines.classifier.passages import Novelty
 from pytest_judge.records import Reply, Weakest
 
 
@@ -17,9 +18,7 @@ class Finding:
     passage: str
     support: float  # the log-odds of the passing label
     contradiction: float  # the log-odds of that label; without one, of any but the passing label
-    words: int
-    new_words: int  # those in neither the source nor the question
-    new_numbers: int
+    novelty: Novelty
     hidden: Any
 
 
@@ -49,8 +48,8 @@ def _weakest(findings: Sequence[Finding]) -> Finding:
 
 
 def _signals(findings: Sequence[Finding]) -> list[float]:
-    support, contradiction, words, new, numbers = np.array(
-        [(f.support, f.contradiction, f.words, f.new_words, f.new_numbers) for f in findings]
+    support, contradiction, words, new, numbers, swaps = np.array(
+        [(f.support, f.contradiction, *f.novelty) for f in findings]
     ).T
     doubt = np.exp(-np.logaddexp(0, support))
     # The model doubts many a fair summary, and a fair summary has new words. An invention has both.
@@ -60,5 +59,7 @@ def _signals(findings: Sequence[Finding]) -> list[float]:
         (doubt * new).max(),
         (doubt * new * new / (words + 2)).sum(),
         (doubt * numbers).sum(),
+        (new / (words + 1)).max(),
+        swaps.sum(),
     ]
     return [float(each) for each in (support.mean(), contradiction.max(), *np.log1p(amounts))]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from pytest_judge.engines.classifier.claims import CHATTER, Claim, claims
 from pytest_judge.engines.classifier.encoding import Encoder
 from pytest_judge.engines.classifier.network import Network
-from pytest_judge.engines.classifier.passages import Source
+from pytest_judge.engines.classifier.passages import Novelty, Source
 from pytest_judge.engines.classifier.scoring import Finding, combine, log_odds
 from pytest_judge.engines.classifier.words import terms
 from pytest_judge.engines.interface import Replies
@@ -36,7 +36,7 @@ class _Check(NamedTuple):
     claim: Claim
     passage: str
     row: Row
-    new: frozenset[str]
+    novelty: Novelty
     is_legible: bool
 
     @property
@@ -112,9 +112,8 @@ class Session:
                 f"{self._context:,} that {self._entry.name} reads. Split the one that starts "
                 f"{claim.sentence[:40]!r}."
             )
-        new = frozenset(filter(source.lacks, terms(claim.statement) - known))
         is_legible = all(span in passage for span in self._encoder.unknown(claim.statement))
-        return _Check(claim, passage, row, new, is_legible)
+        return _Check(claim, passage, row, source.novelty(claim.statement, known), is_legible)
 
     def _finish(
         self,
@@ -153,8 +152,6 @@ class Session:
             passage=check.passage,
             support=support,
             contradiction=-support if against is None else log_odds(output.logits, against),
-            words=len(terms(check.claim.statement)),
-            new_words=len(check.new),
-            new_numbers=sum(term[0].isdigit() for term in check.new),
+            novelty=check.novelty,
             hidden=output.hidden,
         )

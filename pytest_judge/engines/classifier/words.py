@@ -1,6 +1,7 @@
 """Sentences, and the words by which a claim is matched to its evidence."""
 
 import functools
+import itertools
 import re
 
 import sentencex  # type: ignore[import-untyped]
@@ -28,7 +29,12 @@ def sentences(text: str) -> list[str]:
 
 def terms(text: str) -> frozenset[str]:
     """The stems of its numbers and words, but for those that only hold a sentence together."""
-    return frozenset(_stem(word) for word in _WORD.findall(text.lower()) if word not in _GRAMMAR)
+    return frozenset(_stems(text))
+
+
+def neighbours(text: str) -> frozenset[tuple[str, str]]:
+    """Each term with the one after it."""
+    return frozenset(itertools.pairwise(_stems(text)))
 
 
 def points_back(sentence: str) -> bool:
@@ -39,6 +45,10 @@ def points_back(sentence: str) -> bool:
 def _unwrapped(text: str) -> list[str]:
     """The lines, with those joined again that were broken in the middle of a sentence."""
     return re.sub(r"(?<=[\w,]) ?\r?\n(?=[a-z])", " ", text).splitlines()
+
+
+def _stems(text: str) -> list[str]:
+    return [_stem(word) for word in _WORD.findall(text.lower()) if word not in _GRAMMAR]
 
 
 @functools.lru_cache(maxsize=2**16)

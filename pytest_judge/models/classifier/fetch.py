@@ -20,6 +20,11 @@ CONVERSION_VERSION = 1
 
 _TO_RUN = ("openvino", "tokenizers", "sentencex")
 _TO_CONVERT = ("torch", "transformers")
+_ENVIRONMENT = {
+    "HF_HUB_OFFLINE": "1",
+    "PYTHONIOENCODING": "utf-8:replace",
+    "PYTHONWARNINGS": "ignore",  # a CI that makes them errors would stop at the libraries' own
+}
 
 
 def fetch_classifier(entry: HubClassifier | PathClassifier) -> Path:
@@ -77,7 +82,7 @@ def _convert(name: str, files: Sequence[Path], target: Path) -> None:
             shutil.copyfile(file, source / file.name)
         done = subprocess.run(
             [sys.executable, "-P", "-m", f"{__package__}.conversion", source, draft],
-            env=os.environ | {"HF_HUB_OFFLINE": "1", "PYTHONIOENCODING": "utf-8:replace"},
+            env=os.environ | _ENVIRONMENT,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
