@@ -16,8 +16,9 @@ ROWS = [json.loads(line) for line in (RELEASED / "results.jsonl").read_text().sp
 def test_results_open_whole():
     opened = map(to_row, read_results(RELEASED / "results.jsonl").values())
     for old, new in zip(ROWS, opened, strict=True):
-        is_in_band = (old["framing"], old["outcome"]) == ("scored", "unreadable")
-        assert new.items() >= (old | {"outcome": "unsure"} if is_in_band else old).items()
+        is_in_band = "band" in old["arguments"] and old["outcome"] == "unreadable"
+        expected = old | {"outcome": "unsure"} if is_in_band else old
+        assert {name: new[name] for name in old} == expected
 
 
 def test_results_regrade_with_no_change(project):
