@@ -5,6 +5,7 @@ import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from pytest_judge.certification.proof import CALIBRATION, TEST
 from pytest_judge.certification.trial import Trial
 from pytest_judge.deciding.decisions import Decision
 from pytest_judge.deciding.design import Member
@@ -75,7 +76,7 @@ class Asker:
         bands = {member.name: member.band for member in members}
         results = [
             grade(replace(result, band=bands[name]))
-            if part != "calibration" and bands.get(name)
+            if part != CALIBRATION and bands.get(name)
             else result
             for (part, name, _), (result, _) in self._answers.items()
         ]
@@ -83,13 +84,13 @@ class Asker:
             whole = members[0].model_copy(update={"framing": "scored", "grader": None})
             for item, made in zip(trial.items, decisions, strict=True):
                 reply = Reply(made.reason, stated=_STATED.get(made.verdict), weakest=made.weakest)
-                results.append(grade_reply(whole.question(item, "certification"), reply, CHECKER))
+                results.append(grade_reply(whole.question(item, TEST), reply, CHECKER))
         return results
 
     def _ask(self, part: str, member: Member, items: Sequence[Item]) -> list[Opinion]:
         judge, name = self.judges[member.model], member.name
         new = [item for item in items if (part, name, item.number) not in self._answers]
-        if new and part == "calibration":  # only a chosen design needs two models loaded
+        if new and part == CALIBRATION:  # only a chosen design needs two models loaded
             for other in self.judges.values():
                 if other is not judge:
                     other.close()

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from pytest_judge.certification.asking import Asker
 from pytest_judge.certification.both_ways import BothWays
 from pytest_judge.certification.evidence import LABELS, lowest_limit
-from pytest_judge.certification.proof import Proof
+from pytest_judge.certification.proof import TEST, Proof
 from pytest_judge.certification.trial import Trial, tallied
 from pytest_judge.deciding import probes
 from pytest_judge.deciding.certificate import Certificate, CertifiedModel, Data, Tally, Tested
@@ -42,7 +42,7 @@ def issue(proof: Proof, data: Data, graders: Mapping[str, str | None], asker: As
         data=data,
         wrong_texts=tested("fail"),
         right_texts=tested("pass"),
-        seconds_a_check=asker.seconds("certification") / len(trial.items),
+        seconds_a_check=asker.seconds(TEST) / len(trial.items),
         persuasion=_persuade(trial, asker),
         models={
             name: CertifiedModel(

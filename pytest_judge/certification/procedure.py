@@ -9,7 +9,7 @@ from pytest_judge.certification.both_ways import BothWays
 from pytest_judge.certification.calibration import Entrant
 from pytest_judge.certification.issuing import issue
 from pytest_judge.certification.promises import Promise
-from pytest_judge.certification.proof import Proof, prove
+from pytest_judge.certification.proof import TEST, Proof, prove
 from pytest_judge.certification.safe_pass import DEFAULT_ACCEPTED, SafePass
 from pytest_judge.certification.supply import generated, split
 from pytest_judge.certification.tradeoff import Tradeoff, tradeoff
@@ -68,7 +68,7 @@ def certify(
     data = data.model_copy(update={"references": proof.supply.references})
     certificate = issue(proof, data, graders, asker) if proof.is_kept else None
     trial = proof.trial
-    decisions = decide(trial.design, trial.items, asker("certification")) if trial else []
+    decisions = decide(trial.design, trial.items, asker(TEST)) if trial else []
     results, curve = asker.results(trial, decisions), tradeoff(trial, decisions) if trial else None
     # Generated items are never too few, and a language model's second try would take as long again.
     may_retry = bool(task.data) and most == FOR_A_HEAD

@@ -17,6 +17,9 @@ from pytest_judge.records import Item, Label
 from pytest_judge.running.progress import Say, say_nothing
 from pytest_judge.voting import VOTES
 
+# The parts of a certification, which its results carry as their task.
+CALIBRATION, TEST = "calibration", "certification"
+
 # A candidate with less merit than this, even in an ample test, is not worth any questions.
 LEAST_MERIT = 0.01
 AMPLE = 5000
@@ -79,7 +82,7 @@ def prove(
         promise.enough,
         promise.stage_price,
     )
-    best, tried = calibrate(entrants, items, promise, outlook, ask_for("calibration"), say)
+    best, tried = calibrate(entrants, items, promise, outlook, ask_for(CALIBRATION), say)
     proof = replace(proof, tried=tried)
     ample = {label: Fresh([items[:1]] * AMPLE, 1) for label in supply.fresh}
     if best is None or promise.merit(best.votes, truth, ample, 2 * AMPLE) < LEAST_MERIT:
@@ -87,7 +90,7 @@ def prove(
 
     design = Design(stages=best.stages, relation=items[0].relation, longest=longest)
     say(f"testing {design.name} on fresh items")
-    trial = promise.test(design, best, supply.fresh, budget, ask_for("certification"), say)
+    trial = promise.test(design, best, supply.fresh, budget, ask_for(TEST), say)
     return replace(proof, trial=trial)
 
 

@@ -10,10 +10,11 @@ from typing import Any
 
 import pytest
 
-from pytest_judge.analysis.summary import summarise
+from pytest_judge.analysis.summary import TaskInfo, summarise
 from pytest_judge.certification.asking import CERTIFIABLE
 from pytest_judge.certification.procedure import Findings, certify
 from pytest_judge.certification.promises import Promise, parse_promise
+from pytest_judge.certification.proof import CALIBRATION, TEST
 from pytest_judge.errors import JudgeError
 from pytest_judge.plugin.checks import Check, CheckFile
 from pytest_judge.plugin.collection import TaskCollection
@@ -80,16 +81,18 @@ class Certifying(TaskCollection):
         settings = self.settings
         found = certify(self._judges, task, settings.plan, settings.think, self._promise, self._say)
         lines = [*describe(found), *thinking_notes(self._judges, settings.think)]
-        self._lines = [*lines, *self._write(found, lines)]
+        self._lines = [*lines, *self._write(task, found, lines)]
         if found.provable:
             self._lines += ["These labels do prove a weaker promise:", self._again(found.provable)]
         return None if found.certificate else headline(found)
 
-    def _write(self, found: Findings, lines: list[str]) -> Iterator[str]:
+    def _write(self, task: Task, found: Findings, lines: list[str]) -> Iterator[str]:
         report, trial = self.settings.report, found.proof.trial
         judges = describe_judges(self.settings, self._judges)
         target = getattr(self._promise, "target", self.settings.target)
-        summary = summarise(found.results, judges=judges, partial=None, target=target)
+        data = str(shown(self.config, task.data)) if task.data else None
+        parts = [TaskInfo(name=part, framings={}, data=data) for part in (CALIBRATION, TEST)]
+        summary = summarise(found.results, judges=judges, partial=None, target=target, tasks=parts)
         tallies = {label: asdict(each) for label, each in trial.tallies.items()} if trial else {}
         outcome = {
             "certified": found.certificate is not None,
