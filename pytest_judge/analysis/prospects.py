@@ -10,25 +10,25 @@ from pytest_judge.analysis.trust import Direction
 LET_THROUGH = 0.1
 LEAST_ACCEPTED = 0.25
 LEAST_WRONG_TEXTS, LEAST_RIGHT_TEXTS = 50, 20  # for a flawless judge to prove those two
+MOST_LABELS = 100_000
 
-# The shares of a file that are left to test on, once a band or a threshold has been fitted.
-_TESTED_BOTH_WAYS, _TESTED_LET_THROUGH = 0.47, 0.58
+# A file's share that is left to test on, once a band or a threshold has been fitted.
+_TESTED = 2 / 3
+# Stricter than the tests' own 5%, since they stop when they like and a forecast has its own luck.
+_RISK = 0.0125
+_KEPT = 0.8  # of the share accepted, when the threshold has to be fitted on other rows
 
 
-def labels_needed(share: float, target: float) -> int | None:
+def labels_needed(share: float, target: float) -> int:
     """Of one label, for a judge with this share right to be certified at a bare target."""
-    most = 1_000_000
-    found = bisect_left(range(most), True, key=lambda texts: _proves(share, texts, target))
-    return found if found < most else None
+    # The tested rows may hold more than their part of the errors.
+    share -= min(1 - share, max(share - target, 0) / 2) / 2
 
+    def proves(texts: int) -> bool:
+        tested = texts * _TESTED
+        return lower_bound(share * tested, tested, _RISK) >= target
 
-def could_certify(caught: Direction, accepted: Direction, target: float) -> bool:
-    return all(_proves(each.share, each.effective_texts, target) for each in (caught, accepted))
-
-
-def _proves(share: float, texts: float, target: float) -> bool:
-    tested = texts * _TESTED_BOTH_WAYS
-    return lower_bound(share * tested, tested) >= target
+    return bisect_left(range(MOST_LABELS), True, key=proves)
 
 
 def safely_accepted(items: Collection[ItemScore], caught: Direction) -> float:
@@ -38,7 +38,7 @@ def safely_accepted(items: Collection[ItemScore], caught: Direction) -> float:
     if not (wrong and right):
         return 0.0
     # With too few labels, it is what that many more might show.
-    tested = max(caught.effective_texts, LEAST_WRONG_TEXTS) * _TESTED_LET_THROUGH
+    tested = max(caught.effective_texts, LEAST_WRONG_TEXTS) * _TESTED
     too_many = bisect_left(
         range(len(wrong)),
         True,
@@ -48,16 +48,9 @@ def safely_accepted(items: Collection[ItemScore], caught: Direction) -> float:
     return sum(score > threshold for score in right) / len(right)
 
 
-def has_labels(caught: Direction, accepted: Direction) -> bool:
-    return (
-        caught.effective_texts >= LEAST_WRONG_TEXTS
-        and accepted.effective_texts >= LEAST_RIGHT_TEXTS
-    )
-
-
 def could_prove_accepted(share: float, right_texts: float) -> bool:
-    tested = right_texts * _TESTED_LET_THROUGH
-    return lower_bound(share * tested, tested) >= LEAST_ACCEPTED
+    tested, share = right_texts * _TESTED, share * _KEPT
+    return lower_bound(share * tested, tested, _RISK) >= LEAST_ACCEPTED
 
 
 def _score(item: ItemScore) -> float:

@@ -63,10 +63,7 @@ class Row:
     auc: float | None = None  # of the odds of PASS, right texts over wrong ones
     auc_coverage: float = 0.0  # the share of those couples in which both have a score
 
-    # Forecasts: that the target could be certified, and what a safe threshold would accept.
-    could_certify: bool = False
-    safely_accepted: float = 0.0
-    has_labels_to_certify: bool = False  # enough to prove that threshold
+    safely_accepted: float = 0.0  # a forecast, for a threshold that lets a tenth through at most
 
     # Tests, as pytest counts them.
     tests: int
@@ -223,9 +220,7 @@ def _score_verdicts(row: Row, items: Collection[ItemScore], target: float, among
         trust_holds=holds,
         trust_reason=reason,
         items_to_settle=to_settle,
-        could_certify=prospects.could_certify(caught, accepted, target),
         safely_accepted=prospects.safely_accepted(items, caught),
-        has_labels_to_certify=prospects.has_labels(caught, accepted),
         right=right,
         of=len(items),
         chance=chance,

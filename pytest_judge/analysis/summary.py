@@ -30,6 +30,7 @@ class TaskInfo:
     framings: Mapping[str, bool]  # and whether each gives verdicts
     file: str | None = None  # of a user's own task
     data: str | None = None
+    distinct_texts: tuple[int, int] = (0, 0)  # wrong and right, with near-copies counted once
     is_sample: bool = False  # the data has more pairs than were asked
     is_unlabelled: bool = False  # its pairs were taken as good, though the user never said so
     arguments: tuple[str, ...] = ()  # what names the user's own task and data in a command

@@ -3,6 +3,7 @@
 import functools
 import itertools
 import json
+from collections import Counter
 from collections.abc import Generator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -17,7 +18,7 @@ from pytest_judge.errors import CrashError, JudgeError
 from pytest_judge.items.pairs.loading import parse_columns
 from pytest_judge.plugin import task_test
 from pytest_judge.plugin.collection import SUFFIXES, TaskCollection
-from pytest_judge.plugin.console import as_usage_error, say
+from pytest_judge.plugin.console import as_collection_error, as_usage_error, say
 from pytest_judge.plugin.judges import make_judges, worker_count
 from pytest_judge.plugin.locations import shown
 from pytest_judge.plugin.settings import Settings
@@ -25,9 +26,9 @@ from pytest_judge.questions.grading import question_id
 from pytest_judge.questions.plans import write_sheet
 from pytest_judge.questions.tasks import Task, builtin_task_files
 from pytest_judge.records import Question
-from pytest_judge.reports.misses import harmless
 from pytest_judge.reports.results_file import to_row
 from pytest_judge.running.judge import Judge
+from pytest_judge.support.printing import harmless
 
 
 @dataclass(frozen=True, order=True)
@@ -53,12 +54,10 @@ class TaskFile(pytest.Module):
         self.questions: Sequence[Question] = ()
 
     def collect(self) -> list[pytest.Item | pytest.Collector]:
-        try:
+        with as_collection_error():
             task = self._measuring.task_at(self.path)
             self.questions = self._measuring.questions(task, self.path) if task else ()
             self._measuring.has_task_files = True
-        except JudgeError as error:
-            raise self.CollectError(str(error)) from None
         return list(super().collect()) if self.questions else []
 
     def funcnamefilter(self, name: str) -> bool:
@@ -187,6 +186,7 @@ class Measuring(TaskCollection):
         if settings.relation:
             arguments += ["--judge-relation", task.relation]
         items = {each.number: each.item for each in questions if each.item}
+        distinct = Counter({item.copy_group: item.label for item in items.values()}.values())
         columns, labels = parse_columns(task.columns)
         names_labels = bool(labels or columns.keys() & {"label", "cutoff"})
         return TaskInfo(
@@ -194,6 +194,7 @@ class Measuring(TaskCollection):
             framings={each.framing: _gives_verdict(each) for each in questions},
             file=file,
             data=str(shown(config, task.data)) if task.data else None,
+            distinct_texts=(distinct["fail"], distinct["pass"]),
             is_sample=bool(task.data) and len(items) == (settings.plan.items or task.items),
             is_unlabelled=not names_labels and any(i.source == "mutated" for i in items.values()),
             arguments=tuple(arguments),

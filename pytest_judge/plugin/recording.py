@@ -26,6 +26,7 @@ from pytest_judge.reports.misses import describe_miss, missed
 from pytest_judge.reports.results_file import from_row, read_results, render_results
 from pytest_judge.reports.terminal import summary_lines
 from pytest_judge.support.files import write_text
+from pytest_judge.support.printing import printable
 
 _UNEVENTFUL = (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
 _ASKING = ("gate", "baseline", "model")
@@ -191,6 +192,8 @@ def _report_as_test(session: pytest.Session, name: str, failure: str | None) -> 
     hook.pytest_runtest_logstart(nodeid=nodeid, location=location)
     outcome: Any = "failed" if failure else "passed"
     hook.pytest_runtest_logreport(
-        report=pytest.TestReport(nodeid, location, {}, outcome, failure, "call")
+        report=pytest.TestReport(
+            nodeid, location, {}, outcome, failure and printable(failure), "call"
+        )
     )
     hook.pytest_runtest_logfinish(nodeid=nodeid, location=location)

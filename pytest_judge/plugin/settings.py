@@ -79,7 +79,7 @@ def read_settings(config: pytest.Config) -> Settings:
         report=locations.report_folder(config),
         gates=tuple(parse_gate(gate, FRAMINGS) for gate in options.value(config, "gate")),
         baseline=locations.path_option(config, "baseline"),
-        target=_target(config, mode),
+        target=_target(options.value(config, "target") or "0.9"),
         certify=options.value(config, "certify"),
         fresh=options.value(config, "fresh"),
         regrade=locations.path_option(config, "regrade"),
@@ -166,14 +166,11 @@ def _plan(config: pytest.Config, mode: str) -> Plan:
     return Plan(**numbers)
 
 
-def _target(config: pytest.Config, mode: str) -> float:
-    is_bare = mode == "certify" and "=" not in options.value(config, "certify")
-    name = "certify" if is_bare else "target"
-    given = options.value(config, name) or "0.9"
+def _target(given: str) -> float:
     try:
         target = float(given[:-1]) / 100 if given.endswith("%") else float(given)
     except ValueError:
         target = 0
     if not 0.5 < target < 1:
-        raise JudgeError(f"--judge-{name} is {given}. Give a share between 0.5 and 1, such as 0.9.")
+        raise JudgeError(f"--judge-target is {given}. Give a share between 0.5 and 1, such as 0.9.")
     return target

@@ -1,4 +1,4 @@
-"""What to do after a measurement. A command is given only if the figures say that it will work."""
+"""What to do after a measurement. A command is given only if the figures say it should work."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from pytest_judge.analysis.trust import INVERTED
 from pytest_judge.questions.framings import FRAMINGS
 from pytest_judge.questions.tasks import MAX_ITEMS
 from pytest_judge.records import base_model
+from pytest_judge.reports.remarks import NO_MODEL
 from pytest_judge.support.counting import percent, share_of
 
 _FEWEST_TO_FORECAST = 10  # wrong texts
@@ -34,7 +35,7 @@ def advise(summary: Summary) -> Advice | None:
         )
     if row.source == "mutated":
         return _on_mutations(summary, best, row)
-    is_provable = row.could_certify or row.source == "generated"
+    is_provable = row.source == "generated" or _has_labels_for_target(summary, row)
     if best.trust == "trusted" and is_provable and _is_certifiable(row):
         return _certify(summary, row)
     if safe_pass := _safe_pass(summary):
@@ -49,10 +50,21 @@ def _on_mutations(summary: Summary, best: Standing, row: Row) -> Advice:
         f"and {prospects.LEAST_RIGHT_TEXTS} right ones."
     )
     if _task(summary, row).is_unlabelled:
-        return Advice(f"{text} If every pair is good, say so with label= in --judge-columns.")
-    # `literal` reads values with the code that changed them.
-    is_fit = best.trust == "trusted" and row.could_certify and row.model != "literal"
-    return _certify(summary, row) if is_fit and _is_certifiable(row) else Advice(text)
+        return Advice(f"{text} If every pair is good, say so with label= among the columns.")
+    # A baseline looks for just the changes that were made.
+    is_fit = best.trust == "trusted" and _is_certifiable(row) and row.model not in NO_MODEL
+    return (
+        _certify(summary, row) if is_fit and _has_labels_for_target(summary, row) else Advice(text)
+    )
+
+
+def _labels_for_target(summary: Summary, row: Row) -> list[int]:
+    return [prospects.labels_needed(share, summary.target) for share in row.shares]
+
+
+def _has_labels_for_target(summary: Summary, row: Row) -> bool:
+    labels = zip(_task(summary, row).distinct_texts, _labels_for_target(summary, row), strict=True)
+    return all(held >= needed for held, needed in labels)
 
 
 def _certify(summary: Summary, row: Row) -> Advice:
@@ -82,13 +94,14 @@ def _safe_pass(summary: Summary) -> Advice | None:
             f"about {share_of(row.safely_accepted)} of right texts and let at most {limit} of "
             "wrong ones through."
         )
-    if row.has_labels_to_certify:
+    wrong, right = _task(summary, row).distinct_texts
+    if wrong >= prospects.LEAST_WRONG_TEXTS and right >= prospects.LEAST_RIGHT_TEXTS:
         return Advice(text, [*_arguments(summary, row), "--judge-certify", _LET_THROUGH])
     if _task(summary, row).is_sample:
         return Advice(f"{text} First measure it on all the pairs.", _arguments(summary, row))
     return Advice(
         f"{text} Label more pairs first: that takes at least {prospects.LEAST_WRONG_TEXTS} wrong "
-        f"texts and {prospects.LEAST_RIGHT_TEXTS} right ones, on references of their own."
+        f"texts and {prospects.LEAST_RIGHT_TEXTS} right ones."
     )
 
 
@@ -111,11 +124,13 @@ def _without_a_certificate(summary: Summary, best: Standing, row: Row) -> Advice
         size = ["--judge-items", str(min(items, MAX_ITEMS))] if items else []
         named = [] if task.file or task.data else ["--judge-task", row.task]
         return Advice(f"Measure {row.model} on more.", [*_arguments(summary, row), *named, *size])
-    labels = prospects.labels_needed(row.weaker_share, summary.target)
-    goal = (
-        f": at these shares, a certificate takes about {labels:,} of each label" if labels else ""
+    wrong, right = _labels_for_target(summary, row)
+    if max(wrong, right) >= prospects.MOST_LABELS:
+        return Advice("Lower --judge-target: it is too near this judge's shares to be proven.")
+    return Advice(
+        f"Label more pairs, on other references: at these shares, a certificate takes about "
+        f"{wrong:,} wrong texts and {right:,} right ones."
     )
-    return Advice(f"Label more pairs{goal}.")
 
 
 def _is_certifiable(row: Row) -> bool:

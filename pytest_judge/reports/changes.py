@@ -11,10 +11,11 @@ from pytest_judge.analysis.pairing import Flip
 from pytest_judge.analysis.summary import Summary
 from pytest_judge.records import Label, base_model
 from pytest_judge.reports.misses import excerpt, row_name
-from pytest_judge.reports.remarks import p_value
+from pytest_judge.reports.numbers import p_value
 from pytest_judge.support.counting import counted, grouped, share_of
 
 _MOST_FLIPS = 10  # of each kind, for one pair of rows
+_MOST_ROWS = 3  # in one sentence
 _MEASURES = {"caught": "wrong texts caught", "accepted": "right texts accepted", "right": "right"}
 _FINDINGS = {
     "better": "is better than",
@@ -57,17 +58,20 @@ def on_tasks(summary: Summary) -> Iterator[str]:
 def on_baseline(summary: Summary) -> Iterator[str]:
     if not (check := summary.baseline):
         return
-    held = "Accepted in place of" if check.accepted else "Nothing is clearly worse than in"
+    held = (
+        "Accepted as the new baseline in" if check.accepted else "Nothing is clearly worse than in"
+    )
     yield baseline_failure(summary) or f"{held} {check.file}."
     for pairing in check.pairings:
         if against := pairing.against:
-            other = "" if against == pairing.row else f", against {against}"
+            changed = [old for old, new in zip(against, pairing.row, strict=True) if old != new]
+            other = f", against {', '.join(changed)}" if changed else ""
             yield f"{pairing.row}{other}: {_partners(pairing)}"
             yield from (f"  {_shift(shift)}" for shift in pairing.shifts)
             flips = _flips_of(summary, "baseline", pairing.row, against)
             yield from _listed([flip for flip in flips if flip.change == "broke"])
     if check.not_run:
-        yield f"in the baseline, but not in this run: {'; '.join(map(str, check.not_run))}"
+        yield f"in the baseline, but not in this run: {_first(check.not_run)}"
 
 
 def baseline_failure(summary: Summary) -> str | None:
@@ -88,13 +92,18 @@ def baseline_failure(summary: Summary) -> str | None:
         if shift.is_worse
     ]
     if worse:
-        return f"Worse than in {file}: {'; '.join(worse)}. If that is meant, add --judge-accept."
+        return f"Worse than in {file}: {_first(worse)}. If that is meant, add --judge-accept."
     if thin := [f"{each.row}: {_too_few(each)}" for each in pairings if each.has_too_few]:
         return (
-            f"Too few pairs can be compared with {file}: {'; '.join(thin)}. Run on the baseline's "
+            f"Too few pairs can be compared with {file}: {_first(thin)}. Run on the baseline's "
             "pairs, or make this run the baseline with --judge-accept."
         )
     return None
+
+
+def _first(parts: Sequence[object]) -> str:
+    more = [f"and {len(parts) - _MOST_ROWS} more"] * (len(parts) > _MOST_ROWS)
+    return "; ".join([*map(str, parts[:_MOST_ROWS]), *more])
 
 
 def _directions(test: Comparison) -> Iterator[str]:
@@ -131,7 +140,7 @@ def _shift(shift: Shift) -> str:
     seen = f"a drop of {counted(math.ceil(round(100 * drop, 6)), 'point')}" if drop else "no drop"
     return (
         f"{_MEASURES[shift.measure]}: {_moved(shift)} of {shift.items:,} ({shift.broke:,} broke, "
-        f"{shift.fixed:,} fixed), sign test {p_value(shift.corrected_p)}; "
+        f"{shift.fixed:,} fixed), one-sided sign test {p_value(shift.corrected_p)}; "
         f"this sample could show {seen}{' or more' if drop else ''}"
     )
 

@@ -5,7 +5,7 @@ import io
 import re
 
 from pytest_judge.analysis.tables.table import Cell, Table
-from pytest_judge.reports.misses import harmless
+from pytest_judge.support.printing import harmless
 
 # Where a spreadsheet could see a formula begin. One that splits at semicolons or tabs ignores our
 # quotes, so for it a cell also starts after those, and after a line break.

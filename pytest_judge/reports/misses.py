@@ -1,14 +1,12 @@
 """What went wrong in one result, in words for the terminal and the page."""
 
-import re
 from collections.abc import Iterable
 from typing import Protocol
 
 from pytest_judge.items.pairs.loading import MUTATED_OFFSET
 from pytest_judge.records import Change, Result, Source
+from pytest_judge.support.printing import harmless
 
-# Control characters but tab and newline, line separators, direction overrides, lone surrogates.
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _MOST_CHARACTERS = 2000  # of one text in the terminal
 _NO_ANSWER = {
     "cut_off": "cut off before an answer",
@@ -106,11 +104,6 @@ def describe_reading(result: Result) -> str:
         "a near-tie" if result.near_tie else "",
     ]
     return "; ".join(filter(None, notes))
-
-
-def harmless(text: str) -> str:
-    """Spell out the characters that would move a cursor, reorder a line or fail to encode."""
-    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def _shortened(text: str) -> str:

@@ -1,50 +1,17 @@
 """What the terminal summary says around its figures, as sentences that are not yet wrapped."""
 
-import math
 from collections.abc import Iterator, Sequence
 
 from pytest_judge.analysis.comparisons import Comparison
 from pytest_judge.analysis.grouping import task_name
 from pytest_judge.analysis.scores import Row
-from pytest_judge.analysis.slices import Slice
 from pytest_judge.analysis.statistics import ALPHA
 from pytest_judge.analysis.summary import Repeat, Summary
-from pytest_judge.reports.misses import excerpt
+from pytest_judge.reports.numbers import p_value, seconds
+from pytest_judge.reports.slices import on_slices
 from pytest_judge.support.counting import counted, grouped, share_of
 
-# Each is explained where it first appears.
-TERMS = {
-    "asked as": "the framing, or how the question is put; a verdict is a plain PASS or FAIL",
-    "AUC": "how often a right text scores above a wrong one; 0.5 is no signal and 1 is perfect",
-    "sign test": "counts the items that only one side got right; p is how often luck alone would "
-    "split them so unevenly",
-}
-_NO_MODEL = ("literal", "new-words")
-_MOST_SLICES = 8  # of one column, unless more are clearly worse
-
-
-def on_sources(summary: Summary) -> str:
-    """When it was measured, and on what."""
-    files = {task.name: task.data for task in summary.tasks}
-    sources = (
-        "generated items" if row.source == "generated" else files.get(row.task) or "your pairs"
-        for row in summary.rows
-    )
-    return f"Measured on {summary.date}, with {' and '.join(dict.fromkeys(sources))}."
-
-
-def on_judges(summary: Summary) -> Iterator[str]:
-    """A line for each judge, the best first."""
-    for standing in summary.conclusion.standings:
-        row = standing.row_in(summary.rows)
-        caught, accepted = (
-            share_of(share) if texts else "none"
-            for share, texts in zip(row.shares, (row.wrong_texts, row.right_texts), strict=True)
-        )
-        trust = ", ".join(filter(None, [standing.trust, standing.reason]))
-        own = [each for each in summary.rows if each.model == row.model and each.can_check]
-        where = f" in {row.task}/{row.framing}" if len(own) > 1 else ""
-        yield f"{row.model}: {trust} (caught {caught}, accepted {accepted}{where})"
+NO_MODEL = ("literal", "new-words")
 
 
 def on_block(rows: Sequence[Row], summary: Summary, *, brief: bool) -> Iterator[str]:
@@ -62,7 +29,7 @@ def on_block(rows: Sequence[Row], summary: Summary, *, brief: bool) -> Iterator[
         ]
         if details:
             yield f"{row.framing}: {'; '.join(details)}"
-        yield from _slices(row, summary, named=len(rows) > 1)
+        yield from on_slices(row, summary, named=len(rows) > 1)
     if repeats := [each for each in summary.repeats if _place(each) == _place(rows[0])]:
         changed = sum(each.changed_answers for each in repeats)
         ties = sum(each.changed_near_ties for each in repeats)
@@ -82,7 +49,7 @@ def on_models(summary: Summary) -> Iterator[str]:
         side = 1 if first == test.model else -1
         caught = "{:,} to {:,}".format(*(test.caught_better, test.caught_worse)[::side])
         accepted = "{:,} to {:,}".format(*(test.accepted_better, test.accepted_worse)[::side])
-        name = f"{first}, which uses no model," if first in _NO_MODEL else first
+        name = f"{first}, which uses no model," if first in NO_MODEL else first
         where = f"{task_name(test.task, test.source)}/{test.framing}"
         more = f" and {len(own) - 1} more" if len(own) > 1 else ""
         if is_win:
@@ -119,6 +86,8 @@ def on_run(summary: Summary) -> Iterator[str]:
         )
     if any(row.chance_p is not None for row in rows):
         yield "the bounds in brackets (95% each) and the tests against chance are one-sided"
+    if summary.comparisons:
+        yield "the tests between two rows are two-sided"
     if any(row.shared_references for row in rows):
         yield "some items share a reference, so the bounds and tests count them as fewer"
     if any(row.cut_offs_matter for row in rows) or any(
@@ -141,28 +110,7 @@ def framing_name(row: Row) -> str:
     return f"{row.framing} *" if row.needs_rewording else row.framing
 
 
-def interval(bounds: tuple[float, float], target: float) -> str:
-    shown = []
-    for bound in bounds:
-        rounded = round(100 * bound)
-        # 28 of 28 has a lower bound of 89.85%, which must not read as reaching 90%, or all.
-        misleads = any(bound < mark <= rounded / 100 for mark in (target, 1))
-        shown.append(math.floor(1000 * bound) / 10 if misleads else rounded)
-    return f"{shown[0]}-{shown[1]}%"
-
-
-def seconds(value: float) -> str:
-    return f"{value:.1f}" if value < 1000 else f"{value:.0f}"
-
-
-def p_value(value: float | None) -> str:
-    assert value is not None
-    if value < 0.0001:
-        return "p < 0.0001"
-    return f"p = {value:.1g}" if value < 0.01 else f"p = {value:.{3 if value < 0.1 else 2}f}"
-
-
-def _place(record: Row | Comparison | Repeat | Slice) -> tuple[str, str, str]:
+def _place(record: Row | Comparison | Repeat) -> tuple[str, str, str]:
     return record.model, record.task, record.source
 
 
@@ -172,35 +120,6 @@ def _sides(test: Comparison) -> tuple[str, str, bool]:
     is_first = test.finding == "better" if is_win else test.caught_better > test.caught_worse
     first, second = (test.model, test.against_model)[:: 1 if is_first else -1]
     return first, second, is_win
-
-
-def _slices(row: Row, summary: Summary, *, named: bool) -> Iterator[str]:
-    def share(hits: int, of: int, bounds: tuple[float, float]) -> str:
-        shown = f" {share_of(hits / of)} ({interval(bounds, summary.target)})" if of else ""
-        return f"{hits}/{of}{shown}"
-
-    def rank(each: Slice) -> tuple[float, int]:
-        return min(each.caught_p, each.accepted_p), -each.wrong_texts - each.right_texts
-
-    own = (
-        each
-        for each in summary.slices
-        if (*_place(each), each.framing) == (*_place(row), row.framing)
-    )
-    for column, slices in grouped(own, lambda each: each.column).items():
-        most = max(_MOST_SLICES, sum(each.is_worse for each in slices))
-        start = f"{row.framing}, " * named + excerpt(column, 40)
-        for each in sorted(slices, key=rank)[:most]:
-            verb = "catching" if each.caught_p <= each.accepted_p else "accepting"
-            flag = f"; CLEARLY WORSE at {verb} than the rest ({p_value(rank(each)[0])})"
-            yield (
-                f"{start}={excerpt(each.value, 40) or '(empty)'}: "
-                f"caught {share(each.caught, each.wrong_texts, each.caught_bounds)}, "
-                f"accepted {share(each.accepted, each.right_texts, each.accepted_bounds)}"
-                f"{flag * each.is_worse}"
-            )
-        if len(slices) > most:
-            yield f"{start}: {counted(len(slices) - most, 'more value')}, in slices.csv"
 
 
 def _paired(rows: Sequence[Row], summary: Summary, *, brief: bool) -> Iterator[str]:

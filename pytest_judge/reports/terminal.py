@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pytest_judge.analysis.grouping import task_name
 from pytest_judge.analysis.scores import Row
 from pytest_judge.analysis.summary import Summary
-from pytest_judge.reports import changes, remarks
+from pytest_judge.reports import answer, changes, numbers, remarks
 from pytest_judge.reports.advice import Advice, advise
 from pytest_judge.support.counting import counted, grouped, percent, share_of
 
@@ -33,8 +33,8 @@ def _answer(summary: Summary, advice: Advice | None) -> list[str]:
     if advice:
         lines.append(advice.text + " The command is at the end." * bool(advice.arguments))
     if len(summary.conclusion.standings) > 1:
-        lines += (f"  {line}" for line in remarks.on_judges(summary))
-    return [*lines, remarks.on_sources(summary)] if summary.rows else lines
+        lines += (f"  {line}" for line in answer.on_judges(summary))
+    return [*lines, answer.on_sources(summary)] if summary.rows else lines
 
 
 def _blocks(summary: Summary) -> Iterator[list[str]]:
@@ -57,7 +57,7 @@ def _blocks(summary: Summary) -> Iterator[list[str]]:
 
 def _explained(sections: Iterable[list[str]]) -> Iterator[list[str]]:
     """Each term's meaning, under the first section that uses it."""
-    unexplained = dict(remarks.TERMS)
+    unexplained = dict(answer.TERMS)
     for lines in sections:
         text = " ".join(" ".join(lines).split())
         terms = [term for term in unexplained if term in text]
@@ -107,7 +107,7 @@ class _Columns:
             for count, bounds in self._shares(row)
         )
         start = self._start(
-            remarks.framing_name(row), caught, accepted, remarks.seconds(row.seconds_per_item)
+            remarks.framing_name(row), caught, accepted, numbers.seconds(row.seconds_per_item)
         )
         if not row.trust_reason:
             return [start + row.trust]
@@ -123,7 +123,7 @@ class _Columns:
 
     def _shares(self, row: Row) -> list[tuple[str, str]]:
         return [
-            (f"{hits}/{of} {share_of(hits / of):>4}", f"({remarks.interval(bounds, self._target)})")
+            (f"{hits}/{of} {share_of(hits / of):>4}", f"({numbers.interval(bounds, self._target)})")
             if bounds and of
             else (f"{hits}/{of}", "")
             for hits, of, bounds in (

@@ -1,7 +1,7 @@
 from builders import make_result, make_runs
 
-from pytest_judge.records import Change
-from pytest_judge.reports.misses import describe_miss, headline
+from pytest_judge.records import Change, Weakest
+from pytest_judge.reports.misses import describe_miss, headline, missed
 
 DAY = Change("day", "other weekday", "Monday", "Friday")
 
@@ -60,3 +60,31 @@ def test_a_long_reply_keeps_both_ends():
         "z" * 1000,
         "reading:  cut off at the token limit",
     ]
+
+
+def test_a_miss_on_the_users_data_says_where_it_is_and_what_is_weakest():
+    result = make_result(
+        item=4,
+        row_id="a\n7",
+        source="labelled",
+        label="pass",
+        answer=None,
+        band=(-1, 1),
+        messages=(),
+        reply="",
+        weakest=Weakest("It ships today.", "It ships on Monday."),
+    )
+    lines = describe_miss(result, "logs.csv")
+    assert lines[0].endswith(": UNSURE, expected PASS")
+    assert lines[1] == "  from:     logs.csv, row 4 (ID a 7), labelled pass"
+    assert lines[-2:] == ["  weakest:  It ships today.", "  nearest:  It ships on Monday."]
+
+
+def test_a_wrong_twin_is_named_by_its_row():
+    result = make_result(item=1_000_012, source="mutated", answer="PASS")
+    assert describe_miss(result)[1] == "  from:     row 12, changed"
+
+
+def test_a_probe_is_no_miss():
+    results = [make_result(answer="PASS", probe=probe) for probe in (None, "asked-alone")]
+    assert missed(results) == results[:1]

@@ -34,10 +34,10 @@ def test_the_framing_task():
         "Measured on 2027-01-05, with generated items.",
         "",
         "tiny, framing: 30 items, 3 runs",
-        "  asked as    wrong texts caught  right texts accepted  s/item  trust at 90%",
-        "  verdict   1/15   7% (0-28%)    15/15 100% (82-100%)     0.4  not trusted: passes nearly "
-        "everything",
-        "  choice * 15/15 100% (82-100%)  14/15  93% (72-100%)     2.9  undecided: too few items",
+        "  asked as    wrong texts caught   right texts accepted  s/item  trust at 90%",
+        "  verdict   1/15   7% (0-28%)     15/15 100% (82-100%)      0.4  not trusted:",
+        "passes nearly everything".rjust(100),
+        "  choice * 15/15 100% (82-100%)   14/15  93% (72-99.6%)     2.9  undecided: too few items",
         "  choice against verdict: better on 14 items, worse on 1, sign test p = 0.001",
         "  against chance (50%): verdict 16/30 right, p = 0.43; choice 29/30 right, p < 0.0001",
         "  items that would settle it, at these shares: 470 for choice",
@@ -48,6 +48,7 @@ def test_the_framing_task():
         "",
         "* needs a known-correct rewording, so it measures the model but cannot check real output",
         "the bounds in brackets (95% each) and the tests against chance are one-sided",
+        "the tests between two rows are two-sided",
         "note: rounded up to 30 items",
         "tokens: 9,000 in the prompts; this run computed 3,600 and generated 180",
     ]

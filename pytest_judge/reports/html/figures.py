@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from pytest_judge.analysis.breakdowns import Hits, Part
 from pytest_judge.analysis.scores import Row
-from pytest_judge.reports.misses import harmless
+from pytest_judge.support.printing import harmless
 
 Json = dict[str, Any]
 

@@ -13,10 +13,11 @@ from pytest_judge.analysis.grouping import task_name, without_probes
 from pytest_judge.analysis.summary import Summary
 from pytest_judge.analysis.tables.table import Table
 from pytest_judge.records import Result
-from pytest_judge.reports import misses, remarks
+from pytest_judge.reports import misses, numbers, remarks
 from pytest_judge.reports.html.figures import SHAPES
 from pytest_judge.reports.html.plots import by_task, plots
 from pytest_judge.support.counting import counted, grouped, percent
+from pytest_judge.support.printing import harmless
 
 # Plotly styles its figures inline, and paints a heatmap into a data: image.
 _POLICY = (
@@ -59,11 +60,16 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
         # Not a subclass: markup has been through here already.
-        finalize=lambda value: misses.harmless(value) if type(value) is str else value,
+        finalize=lambda value: harmless(value) if type(value) is str else value,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters |= {"percent": percent, "framing_name": remarks.framing_name}
-    environment.globals |= {"counted": counted, "remarks": remarks, "shapes": SHAPES}
+    environment.globals |= {
+        "counted": counted,
+        "numbers": numbers,
+        "remarks": remarks,
+        "shapes": SHAPES,
+    }
     return environment.from_string(_asset("page.html"))
 
 
@@ -90,7 +96,7 @@ class _Texts:
 
     def number(self, text: str) -> int:
         if text not in self._numbers:
-            lines = misses.harmless(text).split("\n")
+            lines = harmless(text).split("\n")
             self.entries.append(lines[0] if len(lines) == 1 else [*map(self.number, lines)])
             self._numbers[text] = len(self.entries) - 1
         return self._numbers[text]
