@@ -83,6 +83,7 @@ DIFFERENT = [
     ("–3%", "3%"),
     ("-EUR 5", "EUR 5"),
     ("negative five", "five"),
+    ("500 BC", "500 AD"),
     ("6.3 Million", "6.3 Billion"),
     ("$5K", "$5M"),
     ("2 trillion", "2"),

@@ -84,6 +84,7 @@ def _pattern() -> re.Pattern[str]:
         "id": r"(?<![.-])(?:(?:[A-Z]++|[a-z]++(?=-\d{3}))-)*+[^\W\d]*+\d\w*+"
         r"(?:-[\dA-Z]\w*+|[./:]\d\w*+)*+"
         r"|(?<=[\dmM.] )(?:UTC|GMT|[ECMP][SD]T|CES?T|BST|IST|JST)(?:[-+]\d\d?)?\b"  # a time zone
+        r"|(?<=\d )BC(?=E?\b)"  # a year's sign
         r"|[^\W\d]*+\d\w*+",  # so that no digit goes unread
     }
     choices = "|".join(f"(?P<{name}>{body})" for name, body in patterns.items())
