@@ -46,9 +46,9 @@ def ask(engine, request):
 
 
 def test_a_text_is_as_supported_as_its_weakest_sentence(engine):
-    reply = ask(engine, supported("It is red.", "It is doubtful. It is wrong. It is red."))
+    reply = ask(engine, supported("It is red.", "Red is doubtful. Red is wrong. Red is red."))
     assert reply.score == pytest.approx(WRONG)
-    assert reply.weakest == Weakest("It is wrong.", "It is red.")
+    assert reply.weakest == Weakest("Red is wrong.", "It is red.")
     assert reply.signals[0] == pytest.approx(FINE - 7 / 3)
 
 
@@ -171,7 +171,10 @@ def test_nli_base(tmp_path):
     engine = open_engine(usual)
     shop = "The shop is in Lyon. It is closed on Sundays. Returns are accepted for 30 days."
     long = " ".join(f"Aisle {n} has {n + 2} shelves." for n in range(400)) + " " + shop
+    staff = "Ann is the mayor. Bea is a clerk. Bea resigned in May."
     verdicts = {
+        supported(staff, "Bea is a clerk. She resigned in May."): True,
+        supported(staff, "Ann is the mayor. She resigned in May."): False,
         PairRequest("The ferry leaves at 9.", "The ferry departs at nine."): True,
         PairRequest("The ferry leaves Dover at 9.", "The ferry leaves at nine."): False,
         supported("The ferry leaves Dover at 9.", "The ferry leaves at nine."): True,

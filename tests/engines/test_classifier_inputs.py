@@ -47,6 +47,7 @@ def test_a_field_that_a_text_spells_is_not_filled():
         ("Dr. K. Rao paid $4.50. He left.", ["Dr. K. Rao paid $4.50.", "He left."]),
         ("Steps:\n1. Boil it\n2) Stir\n- Serve\n\n---", ["Steps:", "Boil it", "Stir", "Serve"]),
         ("The fee is not\nrefunded.", ["The fee is not refunded."]),
+        ("The total:\n42) in all", ["The total:", "42) in all"]),
         ("-5 degrees is the limit.", ["-5 degrees is the limit."]),
         ("店は休みです。明日は開きます。", ["店は休みです。", "明日は開きます。"]),
     ],
@@ -58,11 +59,11 @@ def test_sentences(text, expected):
 def test_courtesies_lead_ins_and_citations_are_left_out():
     text = (
         "Sure! Based on the given passages, here are the steps to boil an egg:\n"
-        "1. Heat the water (Passage 2).\n2. Passage 1 states that it takes 6 minutes [3].\n"
+        "1. Heat the water (Passage 2).\n2. Passage 1 states that eggs take 6 minutes [3].\n"
         "I hope this helps! Let me know if you have any other questions."
     )
     found = statements(text, "How do I boil eggs?")
-    assert found == ["Heat the water.", "It takes 6 minutes ."]
+    assert found == ["Heat the water.", "Eggs take 6 minutes ."]
 
 
 @pytest.mark.parametrize(
@@ -75,19 +76,26 @@ def test_courtesies_lead_ins_and_citations_are_left_out():
         "It is free.",
         "Use items[3] for that.",
         "Is it not free?",
+        "Shipping is free:",
+        "Here is why shipping is free:",
     ],
 )
 def test_what_may_claim_something_is_read_as_it_is(sentence):
-    assert statements(f"The kettle boils water.\n{sentence}")[1:] == [sentence]
+    assert statements(f"The kettle boils water.\n{sentence}", "Is shipping free?")[1] == sentence
 
 
 def test_a_text_of_courtesies_alone_is_judged_whole():
     assert statements("Sure! Good luck.") == ["Sure! Good luck."]
 
 
+def test_a_pronoun_is_also_read_after_the_sentence_that_it_points_to():
+    found = statements("Ann is the mayor. She won. In May she left. Bea stayed.")
+    assert found[4:] == ["Ann is the mayor. She won.", "Ann is the mayor. In May she left."]
+
+
 def test_a_bare_answer_is_read_with_its_question():
     assert statements("Lyon", "Where?") == ['The answer to "Where?" is: Lyon']
-    assert statements("No. It shuts.", "Open?") == ['The answer to "Open?" is: No.', "It shuts."]
+    assert statements("No. We shut.", "Open?") == ['The answer to "Open?" is: No.', "We shut."]
     assert statements("Lyon") == ["Lyon"]
 
 

@@ -1,9 +1,10 @@
 """What a text claims: its sentences, without citations and without those that say nothing."""
 
 import re
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from pytest_judge.engines.classifier.words import sentences, terms
+from pytest_judge.engines.classifier.words import points_back, sentences, terms
 
 # The words in which an answer talks about itself, its sources and its reader.
 CHATTER = terms(
@@ -19,6 +20,13 @@ CHATTER = terms(
 _BARE_WORDS = 5
 _YES_OR_NO = re.compile(r"(?i)(?:yes|no)[.!]?")
 
+_JOINED_CHARACTERS = 600  # more would leave no room for their evidence
+
+# It announces a list. "Shipping is free:" and "Here is why it is free:" answer the question.
+_LEAD_IN = re.compile(
+    r"(?i)(?!.*(?:\b(?:why|reasons?|because|since|not|no|never)\b|n['’]t))"
+    r"(?=.*\b(?:here|follow|steps?\b|summar|(?:are|includes?):)).*:"
+)
 _COURTESY = re.compile(
     r"""(?ix)(?:
         (?:sure|certainly|of\ course)(?:,\ I(?:'d|\ can|\ would)\ (?:be\ happy\ to\ )?help
@@ -53,13 +61,30 @@ def claims(text: str, question: str = "") -> list[Claim]:
     found = [Claim(sentence, _uncited(sentence)) for sentence in dict.fromkeys(sentences(text))]
     kept = [claim for claim in found if not _says_nothing(claim.statement, asked)]
     kept = kept or [Claim(text, text)]
-    is_bare = len(kept) == 1 and len(kept[0].statement.split()) <= _BARE_WORDS
-    return [
+    is_alone = len(kept) == 1 and is_bare(kept[0].statement)
+    answers = [
         Claim(sentence, f'The answer to "{question}" is: {statement}')
-        if question and (is_bare or _YES_OR_NO.fullmatch(statement))
+        if question and (is_alone or _YES_OR_NO.fullmatch(statement))
         else Claim(sentence, statement)
         for sentence, statement in kept
     ]
+    return [*answers, *_with_antecedents(kept)]
+
+
+def is_bare(text: str) -> bool:
+    return len(text.split(maxsplit=_BARE_WORDS)) <= _BARE_WORDS
+
+
+def _with_antecedents(found: Iterable[Claim]) -> Iterator[Claim]:
+    """Read alone, "She resigned" is supported by anyone's resignation."""
+    named = None
+    for claim in found:
+        if not (named and points_back(claim.statement)):
+            named = claim
+        elif len(named.statement) + len(claim.statement) <= _JOINED_CHARACTERS:
+            yield Claim(
+                f"{named.sentence} {claim.sentence}", f"{named.statement} {claim.statement}"
+            )
 
 
 def _uncited(sentence: str) -> str:
@@ -69,5 +94,5 @@ def _uncited(sentence: str) -> str:
 
 def _says_nothing(sentence: str, asked: frozenset[str]) -> bool:
     """Narrow on purpose, since nothing checks a sentence that is left out."""
-    is_lead_in = sentence.endswith(":") and terms(sentence) <= CHATTER | asked
-    return is_lead_in or not sentence or bool(_COURTESY.fullmatch(sentence))
+    is_lead_in = _LEAD_IN.fullmatch(sentence) and terms(sentence) <= CHATTER | asked
+    return bool(is_lead_in or not sentence or _COURTESY.fullmatch(sentence))

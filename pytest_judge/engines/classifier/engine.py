@@ -16,10 +16,11 @@ from pytest_judge.records import JudgeInfo, PairRequest
 lazy from pytest_judge.engines.classifier.session import Session
 
 # Raise this when a change in this package alters a score, a signal or a hidden state.
-REVISION = 2
+REVISION = 3
 
-# How far another batch, or half precision in place of full, moves a score.
-NOISE = 0.25
+# How far another batch, or half precision in place of full, moves a score: about three times
+# the most that was seen with nli-base.
+NOISE = 0.15
 
 
 class ClassifierEngine:

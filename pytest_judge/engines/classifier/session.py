@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pytest_judge.engines.classifier.claims import CHATTER, Claim, claims
+from pytest_judge.engines.classifier.claims import CHATTER, Claim, claims, is_bare
 from pytest_judge.engines.classifier.encoding import Encoder
 from pytest_judge.engines.classifier.network import Network
 from pytest_judge.engines.classifier.passages import Novelty, Source
@@ -94,6 +94,8 @@ class Session:
         )
         directions = [(reference, text)] + [(text, reference)] * (request.relation == "same")
         known = terms(question) | CHATTER
+        if is_bare(reference):  # it could support the answer, but never the question's words
+            question = ""
         return [
             [self._check(claim, read(source), known) for claim in claims(claimed, question)]
             for source, claimed in directions

@@ -3,15 +3,19 @@
 import functools
 import itertools
 import re
+from collections.abc import Iterable, Iterator
 
 import sentencex  # type: ignore[import-untyped]
 import snowballstemmer
 
 _BULLET = re.compile(r"^\s*(?:[-*+•]|#+)\s+")
-_NUMBERED = re.compile(r"^\s*\d{1,2}[.)]\s+(?=\S)")
+_NUMBERED = re.compile(r"\s*(\d{1,2})[.)]\s+(?=\S)")
 _IDEOGRAPH = "\u3040-\u30ff\u3400-\u9fff"  # written without spaces, so each counts as a word
 _WORD = re.compile(rf"\d+(?:[.,]\d+)*|[{_IDEOGRAPH}]|[^\W\d_{_IDEOGRAPH}]+")
-_POINTS_BACK = re.compile(r"(?i)(?:he|she|it|they|his|her|its|their|this|these|those)\b")
+_POINTS_BACK = re.compile(
+    r"(?i:this|these|those|his|her|its|their|he|she|it|they)\b"
+    r"|(?:\S+ ){1,3}(?:he|she|it|they)\b"
+)
 _GRAMMAR = frozenset(
     """a an the and or but of to in on at for with by from as is are was were be been being it its
     this that these those there here he she they we you i his her their our your my him them us me
@@ -22,7 +26,7 @@ _GRAMMAR = frozenset(
 
 def sentences(text: str) -> list[str]:
     """Each line's sentences, without the marks of a list."""
-    lines = (_NUMBERED.sub("", _BULLET.sub("", line)) for line in _unwrapped(text))
+    lines = _unnumbered(_BULLET.sub("", line) for line in _unwrapped(text))
     found = (sentence.strip() for line in lines for sentence in sentencex.segment("en", line))
     return [sentence for sentence in found if re.search(r"\w", sentence)]
 
@@ -38,13 +42,24 @@ def neighbours(text: str) -> frozenset[tuple[str, str]]:
 
 
 def points_back(sentence: str) -> bool:
-    """Whether it opens with a pronoun, and so needs the sentence before it."""
+    """Whether a pronoun is among its first words, so that it needs an earlier sentence."""
     return bool(_POINTS_BACK.match(sentence))
 
 
 def _unwrapped(text: str) -> list[str]:
     """The lines, with those joined again that were broken in the middle of a sentence."""
     return re.sub(r"(?<=[\w,]) ?\r?\n(?=[a-z])", " ", text).splitlines()
+
+
+def _unnumbered(lines: Iterable[str]) -> Iterator[str]:
+    """A number counts a list only if it continues one: "42. That is all." states a value."""
+    counted = 0
+    for line in lines:
+        number = _NUMBERED.match(line)
+        if number and int(number[1]) <= counted + 1:
+            counted = max(counted, int(number[1]))
+            line = line[number.end() :]
+        yield line
 
 
 def _stems(text: str) -> list[str]:
