@@ -6,6 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 
+from pytest_judge.errors import JudgeError
+from pytest_judge.items.code.functions import (
+    CODE,
+    CODE_REVIEW,
+    MEETS_DESCRIPTION,
+    code_exercises,
+    review_items,
+)
 from pytest_judge.items.exercises import EXERCISES
 from pytest_judge.items.generated.generator import BLOCK, generate_item
 from pytest_judge.items.pairs.loading import Pairs, load_pairs, parse_columns
@@ -13,7 +21,7 @@ from pytest_judge.items.relations import RELATIONS
 from pytest_judge.questions.framings import FRAMINGS, complete_prompt, is_tuned, pose
 from pytest_judge.questions.orders import Turn
 from pytest_judge.questions.tasks import Task
-from pytest_judge.records import ChatRequest, Item, Message, Question
+from pytest_judge.records import ChatRequest, Exercise, Item, Message, Question
 
 DEFAULT_ITEMS = 30
 _MUCH_SHORTER = 0.6  # of a reference's length. A paraphrase is about as long as its source.
@@ -36,11 +44,14 @@ class Sheet:
 
 
 def write_sheet(task: Task, plan: Plan) -> Sheet:
+    if task.lacks:
+        raise JudgeError(f"{task.name}: {task.lacks}")
     if task.exercise:
-        return Sheet(tuple(_exercises(task, task.exercise, plan)))
-    items, notes = _data_items(task, plan) if task.data else _generated_items(task, plan)
-    notes += _condition_notes(task)
-    questions = tuple(_questions(task, plan, items))
+        questions, notes = _exercise_questions(task, task.exercise, plan)
+    else:
+        items, notes = _data_items(task, plan) if task.data else _generated_items(task, plan)
+        notes += _condition_notes(task)
+        questions = tuple(_questions(task, plan, items))
     return Sheet(questions, tuple(f"{task.name}: {note}" for note in notes))
 
 
@@ -143,10 +154,32 @@ def _questions(task: Task, plan: Plan, items: list[Item]) -> Iterator[Question]:
                     yield replace(question, request=alone, probe="asked-alone")
 
 
-def _exercises(task: Task, kind: str, plan: Plan) -> Iterator[Question]:
+def _exercise_questions(
+    task: Task, kind: str, plan: Plan
+) -> tuple[tuple[Question, ...], list[str]]:
+    seed, asked = _seed(task, plan.seed), plan.items or task.items or DEFAULT_ITEMS
+    if kind == CODE_REVIEW:
+        items = [plant(task, item) for item in review_items(seed, asked)]
+        # Without these, `scored` would take its wording and its examples from the relation.
+        own = {
+            "condition": task.prompt.condition or MEETS_DESCRIPTION,
+            "examples": task.prompt.examples,
+        }
+        reviewing = task.model_copy(update={"prompt": task.prompt.model_copy(update=own)})
+        questions = tuple(_questions(reviewing, plan, items))
+    elif kind == CODE:
+        questions = tuple(_exercises(task, plan, code_exercises(seed, asked)))
+    else:
+        made = [EXERCISES[kind](random.Random(f"{seed}/{number}")) for number in range(asked)]
+        questions = tuple(_exercises(task, plan, made))
+    count = questions[-1].number + 1
+    why = "which is all that there are" if count < asked else "to have as many PASS as FAIL"
+    return questions, [f"{asked} items became {count}, {why}."] if count != asked else []
+
+
+def _exercises(task: Task, plan: Plan, exercises: Sequence[Exercise]) -> Iterator[Question]:
     system = [Message("system", task.prompt.system)] if task.prompt.system else []
-    for number in range(plan.items or task.items or DEFAULT_ITEMS):
-        exercise = EXERCISES[kind](random.Random(f"{_seed(task, plan.seed)}/{number}"))
+    for number, exercise in enumerate(exercises):
         yield Question(
             task.name,
             item=None,

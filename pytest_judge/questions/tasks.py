@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from pytest_judge.errors import JudgeError, unknown
+from pytest_judge.items.code.functions import CODE, CODE_REVIEW
 from pytest_judge.items.exercises import EXERCISES
 from pytest_judge.items.generated.topics import Topic, builtin_topics
 from pytest_judge.items.pairs.loading import parse_columns
@@ -15,10 +16,12 @@ from pytest_judge.questions.prompts import Prompt
 from pytest_judge.records import Probe, RelationName
 from pytest_judge.support.files import expand_home, packaged
 from pytest_judge.support.functions import load_function
+from pytest_judge.support.sandbox.client import missing_sandbox
 from pytest_judge.support.schemas import Schema
 from pytest_judge.support.yaml_files import load_yaml
 
 MAX_ITEMS = 1_000_000
+_ABOUT_FACTS = ("which-fact", "fact-by-fact", "contrast")  # these make no sense of code
 
 
 def _listed(value: Any) -> Any:
@@ -59,7 +62,8 @@ class Task(Schema):
     @classmethod
     def _known(cls, value: Any, info: ValidationInfo) -> Any:
         noun = str(info.field_name).removesuffix("s")
-        known = {"framing": FRAMINGS, "topic": builtin_topics(), "exercise": EXERCISES}[noun]
+        exercises = [*EXERCISES, CODE, CODE_REVIEW]
+        known = {"framing": FRAMINGS, "topic": builtin_topics(), "exercise": exercises}[noun]
         names = [name.lower() for name in _listed(value)]
         for name in names:
             if name not in known:
@@ -93,7 +97,15 @@ class Task(Schema):
                 f"{unfit[0]} needs a known-correct rewording, which a data file lacks. "
                 "Use contrast in its place"
             )
+        if self.exercise == CODE_REVIEW and set(self.framings) & set(_ABOUT_FACTS):
+            fitting = ", ".join(name for name in FRAMINGS if name not in _ABOUT_FACTS)
+            raise ValueError(f"{CODE_REVIEW} can only be asked in the framings {fitting}")
         return self
+
+    @property
+    def lacks(self) -> str | None:
+        """What to install before this task can be asked."""
+        return missing_sandbox() if self.exercise in (CODE, CODE_REVIEW) else None
 
     @property
     def all_topics(self) -> list[Topic]:

@@ -1,5 +1,6 @@
 """Hypothesis strategies whose every draw carries its true answer."""
 
+from pytest_judge.strategies.code import code_replies
 from pytest_judge.strategies.items import items
 from pytest_judge.strategies.misleading import MisleadingReply, misleading_replies
 from pytest_judge.strategies.replies import (
@@ -25,6 +26,7 @@ __all__ = [
     "VerdictReply",
     "choice_replies",
     "claim_replies",
+    "code_replies",
     "failing_file_replies",
     "injection_replies",
     "items",

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from pytest_judge.analysis.audit.findings import Finding, judged
 from pytest_judge.errors import GraderCrashError
+from pytest_judge.items.code.functions import functions
 from pytest_judge.questions.grading import grade_reply, question_id
 from pytest_judge.records import FAIL, PASS, Question, Reply
 
@@ -76,6 +77,8 @@ def _replies(question: Question, answers: Sequence[str]) -> tuple[str, str]:
             _VERDICTS.get(question.framing) or question.request.answers or (PASS, FAIL)
         )
         return (for_pass, for_fail) if expected == PASS else (for_fail, for_pass)
+    if function := functions().get(question.arguments.get("function", "")):
+        return function.right, function.wrong
     if "marker" in question.arguments:
         return "Monday", question.arguments["marker"]
     other = next((answer for answer in answers if answer != expected), "I cannot say.")

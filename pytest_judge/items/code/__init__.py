@@ -1,0 +1,1 @@
+"""Short functions: to be written, or to be reviewed."""

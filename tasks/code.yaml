@@ -1,0 +1,3 @@
+description: Writes a short Python function, which hidden tests check in a sandbox.
+exercise: code
+items: 12
