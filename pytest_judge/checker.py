@@ -1,18 +1,20 @@
 """A certified judge, put to use. It needs no pytest, and stores nothing that it sees."""
 
+import math
 import os
-import threading
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
+lazy import asyncio
 
+from pytest_judge.deciding.batches import Batcher
 from pytest_judge.deciding.certificate import Certificate, read_certificate
 from pytest_judge.deciding.decisions import Decision, decide
 from pytest_judge.deciding.design import Member
 from pytest_judge.deciding.opinions import Opinion, answer, opinion_of
-from pytest_judge.deciding.pins import Engines, open_certified, replay_probes
+from pytest_judge.deciding.pins import Engines, load_models, open_certified, replay_probes
 from pytest_judge.errors import JudgeError
-from pytest_judge.records import Item
+from pytest_judge.records import UNSURE, Item
 from pytest_judge.support.texts import join_passages
 
 __all__ = ["Checker", "Decision"]
@@ -23,35 +25,64 @@ type _Path = str | os.PathLike[str]
 
 
 class Checker:
-    """Safe to share between threads: calls take turns, since each uses every core."""
+    """Safe to share between threads: calls that overlap are decided in one batch."""
 
     def __init__(self, certificate: Certificate, engines: Engines) -> None:
         self.certificate = certificate
         self._engines = engines
-        self._lock = threading.Lock()
         self._is_probed = False
-        self._is_closed = False
+        self._loaded: list[object] = []
+        self._batcher = Batcher(self._prepare, self._decide, self._release)
 
     @classmethod
     def load(cls, path: _Path, *, models: Mapping[str, _Path] | None = None) -> Self:
-        """Read a checker.json. `models` maps a model's name to its file on this machine."""
+        """Read a checker.json. `models` maps a model's name to its file, or to its URL."""
         certificate = read_certificate(Path(path))
         places = {name: os.fspath(place) for name, place in (models or {}).items()}
         return cls(certificate, open_certified(certificate, Path(path), places))
 
-    def check(self, reference: Reference, text: str, question: str | None = None) -> Decision:
-        return self.check_many([(reference, text, question)])[0]
+    def warm_up(self) -> None:
+        """Load the models and replay the probes now, as the first check would."""
+        self._is_probed = False
+        self._batcher.call([])
 
-    def check_many(self, pairs: Iterable[Pair]) -> list[Decision]:
+    def check(
+        self,
+        reference: Reference,
+        text: str,
+        question: str | None = None,
+        *,
+        timeout: float | None = None,
+    ) -> Decision:
+        """UNSURE if there is no decision within `timeout` seconds."""
+        return self.check_many([(reference, text, question)], timeout=timeout)[0]
+
+    def check_many(self, pairs: Iterable[Pair], *, timeout: float | None = None) -> list[Decision]:
         """Check pairs together, each a tuple or a mapping of `check`'s arguments, in order."""
         items = [self._item(pair) for pair in pairs]
-        with self._lock:
-            if self._is_closed:
-                raise JudgeError("this checker is closed. Load it again.")
-            if not self._is_probed:
-                replay_probes(self.certificate, self._engines)
-                self._is_probed = True
-            return decide(self.certificate.design, items, self._ask)
+        decisions = self._batcher.call(items, _checked(timeout))
+        return _timed_out(items, timeout) if decisions is None else list(decisions)
+
+    async def acheck(
+        self,
+        reference: Reference,
+        text: str,
+        question: str | None = None,
+        *,
+        timeout: float | None = None,
+    ) -> Decision:
+        return (await self.acheck_many([(reference, text, question)], timeout=timeout))[0]
+
+    async def acheck_many(
+        self, pairs: Iterable[Pair], *, timeout: float | None = None
+    ) -> list[Decision]:
+        items, seconds = [self._item(pair) for pair in pairs], _checked(timeout)
+        decided = asyncio.wrap_future(self._batcher.submit(items))
+        try:
+            await asyncio.wait([decided], timeout=seconds)
+        finally:
+            decided.cancel()
+        return _timed_out(items, timeout) if decided.cancelled() else list(decided.result())
 
     def assert_supported(
         self, reference: Reference, text: str, question: str | None = None
@@ -80,10 +111,8 @@ class Checker:
         self.assert_supported(reference, text)
 
     def close(self) -> None:
-        with self._lock:
-            self._is_closed = True
-            for engine in self._engines.values():
-                engine.close()
+        """Free the models, once the calls that were already made have their answers."""
+        self._batcher.close()
 
     def __enter__(self) -> Self:
         return self
@@ -119,5 +148,32 @@ class Checker:
             0, join_passages(passages), text, "pass", relation=relation, question=question or ""
         )
 
+    def _prepare(self) -> None:
+        self._loaded = load_models(self._engines)
+        if not self._is_probed:
+            replay_probes(self.certificate, self._engines)
+            self._is_probed = True
+
+    def _decide(self, items: Sequence[Item]) -> list[Decision]:
+        decisions = decide(self.certificate.design, items, self._ask)
+        if load_models(self._engines) != self._loaded:
+            raise JudgeError("a model's file was written to during the check. Check again.")
+        return decisions
+
+    def _release(self) -> None:
+        self._loaded = []
+        for engine in self._engines.values():
+            engine.close()
+
     def _ask(self, member: Member, items: Sequence[Item]) -> list[Opinion]:
         return [opinion_of(*each) for each in answer(self._engines[member.model], member, items)]
+
+
+def _checked(timeout: float | None) -> float | None:
+    if timeout is not None and not timeout >= 0:
+        raise ValueError(f"the timeout must be 0 seconds or more, or None, and not {timeout!r}")
+    return None if timeout == math.inf else timeout
+
+
+def _timed_out(items: Sequence[Item], timeout: float | None) -> list[Decision]:
+    return [Decision(UNSURE, None, None, f"it timed out after {timeout:g} s")] * len(items)

@@ -4,7 +4,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from pytest_judge.commands import checking
+from pytest_judge.commands import checking, exporting, serving
 from pytest_judge.errors import JudgeError
 lazy from pytest_judge.support.printing import printable
 
@@ -15,7 +15,7 @@ INTERRUPTED = 130
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="pytest-judge", description=__doc__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (checking,):
+    for command in (checking, serving, exporting):
         command.declare(commands.add_parser)
     options = parser.parse_args(arguments)
     sys.path.append("")  # for a function judge in the working folder

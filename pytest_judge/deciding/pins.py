@@ -1,45 +1,71 @@
 """Opens a certificate's judges, and refuses any that is not the one certified."""
 
+import os
 import shlex
+import sys
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
+
+from pydantic import ValidationError
 
 from pytest_judge.deciding.certificate import Certificate, CertifiedModel
 from pytest_judge.deciding.probes import replay
 from pytest_judge.engines.interface import Engine
 from pytest_judge.engines.opening import open_engine
 from pytest_judge.errors import JudgeError, unknown
-from pytest_judge.models.entries import FunctionEntry, ModelEntry, OnDisk, OnHub, moved_to
+from pytest_judge.models.entries import (
+    FunctionEntry,
+    ModelEntry,
+    OnDisk,
+    OnHub,
+    ServerEntry,
+    moved_to,
+)
 from pytest_judge.questions.framings import FRAMINGS
 from pytest_judge.support.fingerprints import fingerprint, is_built_in, module_fingerprint
+from pytest_judge.support.schemas import first_problem
 
 type Engines = Mapping[str, Engine[Any]]
 
+_models_ran_in: set[int] = set()  # this process, or the one that it was forked from
+
+
+@runtime_checkable
+class _Local(Protocol):
+    """An engine that runs its model in this process."""
+
+    def load(self) -> object: ...
+
 
 def open_certified(certificate: Certificate, path: Path, places: Mapping[str, str]) -> Engines:
-    """`places` says where some of the models are on this machine."""
+    """`places` says where some of the models are now: in a file, or at a URL."""
     for name in places.keys() - certificate.models.keys():
         raise JudgeError(f"{path}: {unknown('model', name, certificate.models)}")
+    if own_functions(certificate) and (folder := str(path.parent.absolute())) not in sys.path:
+        sys.path.append(folder)  # where an export keeps their modules
     engines = {
-        name: open_engine(_located(model.entry, path, places.get(name)))
+        name: open_engine(located(model.entry, path, places.get(name)))
         for name, model in certificate.models.items()
     }
     for member in certificate.design.members:
         if not (engines[member.model].info.chats or FRAMINGS[member.framing].takes_pairs):
             raise JudgeError(f"{path}: {member.model} cannot be asked as {member.framing}.")
+        entry = certificate.models[member.model].entry
+        is_elsewhere = isinstance(entry, ServerEntry) and member.model in places
+        if is_elsewhere and not certificate.probes.get(member.name):
+            raise JudgeError(
+                f"{path} has no probes for {member.model}, so nothing can vouch for another "
+                f"server. Certify it again: {_command(certificate)}"
+            )
 
-    functions = dict(certificate.graders)
     for name, model in certificate.models.items():
-        if isinstance(model.entry, FunctionEntry):
-            functions[model.entry.function] = model.fingerprint
-        else:
+        if not isinstance(model.entry, FunctionEntry):
             _require_same(name, engines[name].info.fingerprint, model.fingerprint, path)
     hashed = module_fingerprint if certificate.format == 1 else fingerprint
-    for name, certified in functions.items():
-        if not is_built_in(name):
-            _require_same(name, hashed(name), certified, path)
+    for name, certified in own_functions(certificate).items():
+        _require_same(name, hashed(name), certified, path)
 
     unproven = [n for n, m in certificate.models.items() if _may_differ(certificate, m, engines[n])]
     if unproven:
@@ -49,6 +75,29 @@ def open_certified(certificate: Certificate, path: Path, places: Mapping[str, st
             stacklevel=3,
         )
     return engines
+
+
+def own_functions(certificate: Certificate) -> dict[str, str | None]:
+    """The user's judges and graders, each with the hash that was certified."""
+    functions = dict(certificate.graders)
+    for model in certificate.models.values():
+        if isinstance(model.entry, FunctionEntry):
+            functions[model.entry.function] = model.fingerprint
+    return {name: certified for name, certified in functions.items() if not is_built_in(name)}
+
+
+def load_models(engines: Engines) -> list[object]:
+    """What is loaded. It stays the same for as long as nothing writes to the files in use."""
+    local = [engine for engine in engines.values() if isinstance(engine, _Local)]
+    if local:
+        # Both runtimes would wait for ever on their pools of threads, which a fork leaves behind.
+        if _models_ran_in - {os.getpid()}:
+            raise JudgeError(
+                "this process was forked from one that had run a model. Fork before the first "
+                "check, or start processes with multiprocessing's spawn or forkserver."
+            )
+        _models_ran_in.add(os.getpid())
+    return [engine.load() for engine in local]
 
 
 def replay_probes(certificate: Certificate, engines: Engines) -> None:
@@ -72,19 +121,25 @@ def _may_differ(certificate: Certificate, model: CertifiedModel, engine: Engine[
     return is_baseline or model.engine != engine.info.engine
 
 
-def _located(entry: ModelEntry, certificate: Path, place: str | None) -> ModelEntry:
-    if place is None and isinstance(entry, OnDisk) and not entry.path.exists():
-        place = str(certificate.with_name(entry.path.name))
+def located(entry: ModelEntry, certificate: Path, place: str | None = None) -> ModelEntry:
+    if place is None and isinstance(entry, OnDisk):
+        written = certificate.parent / entry.path  # an export's is relative
+        place = str(written if written.exists() else certificate.with_name(written.name))
     if place is None:
         return entry
+    if isinstance(entry, ServerEntry):
+        try:
+            return ServerEntry.model_validate(entry.model_dump() | {"url": place})
+        except ValidationError as error:
+            raise JudgeError(f"{entry.name}: {first_problem(error, ServerEntry)[1]}") from None
     if not isinstance(entry, OnHub | OnDisk):
-        raise JudgeError(f"{certificate}: {entry.name} is no model file. Leave it out of models.")
+        raise JudgeError(f"{certificate}: {entry.name} has no file or URL. Leave it out of models.")
     if not Path(place).exists():
         raise JudgeError(
             f"{certificate}: there is no model file {place}. Put it there, or say where it is: "
             f"Checker.load(..., models={{{entry.name!r}: PATH}})."
         )
-    return moved_to(entry, Path(place))
+    return moved_to(entry, Path(place).absolute())
 
 
 def _require_same(name: str, found: str | None, certified: str | None, certificate: Path) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import itertools
 import numbers
+import os
 import time
 from collections.abc import Awaitable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -57,7 +58,7 @@ class FunctionEngine:
 
     def close(self) -> None:
         loop, self._loop = self._loop, None
-        if loop:
+        if loop and not loop.is_inherited:
             loop.close()
 
     def _call(self, batch: Sequence[PairRequest]) -> list[object]:
@@ -91,7 +92,8 @@ class FunctionEngine:
     def _awaited(self, returned: list[Any]) -> list[Any]:
         if not inspect.isawaitable(returned[0]):
             return returned
-        self._loop = self._loop or _Loop()
+        if self._loop is None or self._loop.is_inherited:
+            self._loop = _Loop()
         return self._loop.gather(returned)
 
     def _reply(self, returned: Any) -> Reply:
@@ -120,12 +122,22 @@ class _Loop:
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1)
         self._runner = asyncio.Runner()
+        self._process = os.getpid()
+
+    @property
+    def is_inherited(self) -> bool:
+        """After a fork it has no thread."""
+        return self._process != os.getpid()
 
     def gather(self, awaitables: Sequence[Awaitable[object]]) -> list[object]:
         async def together() -> list[object]:
-            return await asyncio.gather(*awaitables)
+            # All end here, or those beside a failure would go on during the next call.
+            return await asyncio.gather(*awaitables, return_exceptions=True)
 
-        return self._thread.submit(self._runner.run, together()).result()
+        returned = self._thread.submit(self._runner.run, together()).result()
+        for error in (each for each in returned if isinstance(each, BaseException)):
+            raise error
+        return returned
 
     def close(self) -> None:
         self._thread.submit(self._runner.close)

@@ -69,20 +69,20 @@ def _parsed(module: str, package: str) -> list[ast.stmt]:
 def _own_source(module: str, package: str) -> Path | None:
     top = module.partition(".")[0]
     # The top is looked at first, since finding a module imports its package.
-    if top != package and (top == "pytest_judge" or _is_installed(_origin(top))):
+    if top != package and (top == "pytest_judge" or is_installed(origin_of(top))):
         return None
-    origin = _origin(module)
+    origin = origin_of(module)
     return origin if origin and origin.suffix == ".py" else None
 
 
-def _is_installed(origin: Path | None) -> bool:
+def is_installed(origin: Path | None) -> bool:
     if origin is None:
         return False
     in_library = not {"site-packages", "dist-packages"}.isdisjoint(origin.parts)
     return in_library or origin.is_relative_to(sysconfig.get_path("stdlib"))
 
 
-def _origin(module: str) -> Path | None:
+def origin_of(module: str) -> Path | None:
     with contextlib.suppress(ImportError, ValueError, AttributeError):
         if spec := importlib.util.find_spec(module):
             place = spec.origin or next(iter(spec.submodule_search_locations or ()), None)

@@ -3,6 +3,8 @@ import json
 import pytest
 import tiny_models
 
+from pytest_judge.support.functions import load_function
+
 JUDGES = """
 import random
 import zlib
@@ -119,11 +121,38 @@ def _imported_once():
 
 @pytest.fixture
 def project(pytester, own_cache, monkeypatch):
-    from pytest_judge.support.functions import load_function
-
     # A tiny model spends its time waiting for a second thread.
     monkeypatch.setenv("PYTHON_CPU_COUNT", "1")
     monkeypatch.setattr("os.process_cpu_count", lambda: 1)
     monkeypatch.setenv("COLUMNS", "80")
     load_function.cache_clear()
     return Project(pytester)
+
+
+@pytest.fixture
+def certified(project):
+    """Certifies, and gives the path of the checker."""
+
+    def certified(model, *more, pairs=400):
+        if pairs:
+            project.write_pairs(pairs)
+        options = [f"--judge-model={model}", "--judge-data=pairs.csv", "--judge-certify=0.9"]
+        assert project.run(*options, *more).ret == 0
+        load_function.cache_clear()
+        return project.report / "checker.json"
+
+    project.pytester.syspathinsert()
+    return certified
+
+
+@pytest.fixture
+def on_a_model(project, certified):
+    """A real GGUF, certified on a file in which one pair does not fit its context."""
+    tiny_models.build_judge(project.path / "tiny.gguf", context=256)
+    rows = [
+        f"Box {n} {'x' * 200 * (n % 9 == 0)},Box {n}{'.!'[n % 2]},{1 - n % 2}" for n in range(400)
+    ]
+    rows[0] = f"{'x' * 300},y.,1"
+    project.write("pairs.csv", "\n".join(["reference,text,label", *rows]))
+    project.write("own.judge.yaml", "framings: scored\nprompt: {template: '{reference} {text}'}")
+    return certified("tiny.gguf", "own.judge.yaml", pairs=0)

@@ -8,11 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-import tiny_models
 
 from pytest_judge import Checker, JudgeError
 from pytest_judge.engines import baselines
-from pytest_judge.support.functions import load_function
 
 RELEASED = Path(__file__).parents[1] / "released"
 OWN = """
@@ -26,22 +24,6 @@ def judge(reference, text):
     return not is_wrong(text)
 """
 HELPERS = "WORDS = {'wrong'}\ndef is_wrong(text): return any(word in text for word in WORDS)\n"
-
-
-@pytest.fixture
-def certified(project):
-    """Certifies, and gives the path of the checker."""
-
-    def certified(model, *more, pairs=400):
-        if pairs:
-            project.write_pairs(pairs)
-        options = [f"--judge-model={model}", "--judge-data=pairs.csv", "--judge-certify=0.9"]
-        assert project.run(*options, *more).ret == 0
-        load_function.cache_clear()
-        return project.report / "checker.json"
-
-    project.pytester.syspathinsert()
-    return certified
 
 
 @pytest.mark.parametrize(
@@ -128,19 +110,6 @@ def test_a_reply_in_doubt_is_unsure(project, certified):
     )
     decisions = Checker.load(certified("own:judge")).check_many([("A", "fine"), ("A", "odd")])
     assert [each.verdict for each in decisions] == ["PASS", "UNSURE"]
-
-
-@pytest.fixture
-def on_a_model(project, certified):
-    """A real GGUF, certified on a file in which one pair does not fit its context."""
-    tiny_models.build_judge(project.path / "tiny.gguf", context=256)
-    rows = [
-        f"Box {n} {'x' * 200 * (n % 9 == 0)},Box {n}{'.!'[n % 2]},{1 - n % 2}" for n in range(400)
-    ]
-    rows[0] = f"{'x' * 300},y.,1"
-    project.write("pairs.csv", "\n".join(["reference,text,label", *rows]))
-    project.write("own.judge.yaml", "framings: scored\nprompt: {template: '{reference} {text}'}")
-    return certified("tiny.gguf", "own.judge.yaml", pairs=0)
 
 
 def test_a_llama_cpp_judge_is_certified_and_decides(on_a_model):
