@@ -203,7 +203,7 @@ def test_the_probes_vouch_for_a_server_at_another_url(project, certified):
 
     project.write("own.judge.yaml", "framings: verdict\nprompt: {template: '{reference} {text}'}")
     with a_server(knows) as url:
-        project.write("models.toml", f'[served]\nurl = "{url}"\nmodel = "m"')
+        project.write("models.toml", f'[models.served]\nurl = "{url}"\nmodel = "m"')
         path = certified("served", "own.judge.yaml")
     with a_server(knows) as url, Checker.load(path, models={"served": url}) as checker:
         assert checker.check("A", "fine")

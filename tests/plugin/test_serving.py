@@ -89,7 +89,7 @@ def test_it_answers_one_or_many_and_describes_itself(serve):
     pairs = [{"reference": ["A", "B"], "text": text, "question": None} for text in ("wrong", " ")]
     assert [each["verdict"] for each in service.check(pairs).json()] == ["FAIL", "UNSURE"]
     assert service.check([]).json() == []
-    odd = service.client.post("/check", content=rb'{"reference": "\ud800", "text": "odd"}')
+    odd = service.client.post("/check", content=rb'{"reference": "A\ud800", "text": "odd"}')
     assert odd.json()["verdict"] == "PASS"
     assert "requestBody" in service.client.get("/openapi.json").json()["paths"]["/check"]["post"]
     assert "https://" not in service.client.get("/docs").text
