@@ -5,7 +5,6 @@ from collections.abc import Collection
 
 from pytest_judge.analysis.grouping import ItemScore
 from pytest_judge.analysis.statistics import lower_bound, upper_bound
-from pytest_judge.analysis.trust import Direction
 
 LET_THROUGH = 0.1
 LEAST_ACCEPTED = 0.25
@@ -31,14 +30,14 @@ def labels_needed(share: float, target: float) -> int:
     return bisect_left(range(MOST_LABELS), True, key=proves)
 
 
-def safely_accepted(items: Collection[ItemScore], caught: Direction) -> float:
+def safely_accepted(items: Collection[ItemScore]) -> float:
     """The share of right texts above a threshold whose let-through these labels could prove."""
     wrong = sorted((_score(item) for item in items if item.label == "fail"), reverse=True)
     right = [_score(item) for item in items if item.label == "pass"]
     if not (wrong and right):
         return 0.0
     # With too few labels, it is what that many more might show.
-    tested = max(caught.effective_texts, LEAST_WRONG_TEXTS) * _TESTED
+    tested = max(len(wrong), LEAST_WRONG_TEXTS) * _TESTED
     too_many = bisect_left(
         range(len(wrong)),
         True,

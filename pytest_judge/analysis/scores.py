@@ -220,7 +220,7 @@ def _score_verdicts(row: Row, items: Collection[ItemScore], target: float, among
         trust_holds=holds,
         trust_reason=reason,
         items_to_settle=to_settle,
-        safely_accepted=prospects.safely_accepted(items, caught),
+        safely_accepted=prospects.safely_accepted(items),
         right=right,
         of=len(items),
         chance=chance,
