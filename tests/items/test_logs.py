@@ -10,7 +10,8 @@ import pytest
 
 from pytest_judge.errors import JudgeError
 from pytest_judge.items.pairs import json_files, rows
-from pytest_judge.items.pairs.columns import Pair, stream_pairs
+from pytest_judge.items.pairs.columns import Pair
+from pytest_judge.items.pairs.logs import open_log
 
 PASSAGES = ["It's red.", 'It says "hi".']
 REFERENCE = 'It\'s red.\n\nIt says "hi".'
@@ -183,7 +184,7 @@ def test_a_log_streams_past_the_limits_in_little_memory(tmp_path, monkeypatch, s
     path.write_text("\n".join(lines[suffix]))
     tracemalloc.start()
     try:
-        for number, pair in enumerate(stream_pairs(path, {}), 2):
+        for number, pair in enumerate(open_log(path, {}).rows, 2):
             assert pair == Pair(number, source, "")
         assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 2
     finally:

@@ -5,20 +5,17 @@ import decimal
 import itertools
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 from pytest_judge.errors import JudgeError
-from pytest_judge.items.pairs.data_files import open_rows
 from pytest_judge.items.pairs.fields import Unusable, leaves, loose, pick, unpacked
 from pytest_judge.items.pairs.rows import DataFile, FileRow, listing, shown
 from pytest_judge.support.texts import join_passages
 
 MAX_CHARACTERS = 1_000_000
 
-_SAMPLE_ROWS = 1000  # in which a stream's columns are sought
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 # Where LangChain, LlamaIndex, deepeval and chat APIs keep the words of a passage.
 _PASSAGE_FIELDS = (
@@ -56,15 +53,6 @@ class Columns:
     @property
     def names(self) -> list[str]:
         return list(filter(None, (self.reference, self.text, self.question, self.id, *self.by)))
-
-
-def stream_pairs(path: Path, named: Mapping[str, str]) -> Iterator[Pair]:
-    """Every row of a log of any length, under the columns that `parse_columns` gave."""
-    file = open_rows(path, required_names(named))
-    rows = iter(file.rows)
-    sample = list(itertools.islice(rows, _SAMPLE_ROWS))
-    columns = find_columns(file, sample, named)
-    return (read_pair(file, row, columns) for row in itertools.chain(sample, rows))
 
 
 def required_names(named: Mapping[str, str]) -> list[str]:

@@ -15,6 +15,7 @@ from pytest_judge.items.pairs.data_files import read_rows
 from pytest_judge.items.pairs.label_columns import find_label_column
 from pytest_judge.items.pairs.labels import PLAIN_LABELS, as_grade, read_labels
 from pytest_judge.items.pairs.rows import MAX_MEGABYTES, DataFile, listing
+from pytest_judge.items.pairs.sheets import as_drawn, has_keys, read_sheet_labels, require_random
 from pytest_judge.records import Item, Label, RelationName
 from pytest_judge.support.counting import counted
 from pytest_judge.support.decoding import read_bytes
@@ -80,11 +81,16 @@ def load_pairs(
     sha256 = hashlib.sha256(read_bytes(path, max_megabytes=MAX_MEGABYTES)).hexdigest()
     file = read_rows(path, required_names(columns))
     rows = list(file.rows)
+    if is_sheet := has_keys(rows):
+        rows = [as_drawn(file, row) for row in rows]
     found = find_columns(file, rows, columns)
     verdicts: Sequence[Label | None] = ["pass"] * len(rows)
     if label_column := find_label_column(file, rows, found, columns, labels):
         cutoff = as_grade(columns.get("cutoff", ""))
-        verdicts = read_labels(file, rows, label_column, labels, cutoff)
+        read = read_sheet_labels if is_sheet else read_labels
+        verdicts = read(file, rows, label_column, labels, cutoff)
+    if is_sheet:
+        require_random(file, rows, verdicts)
     labelled = [
         _item(file, read_pair(file, row, found), label, relation)
         for row, label in zip(rows, verdicts, strict=True)
