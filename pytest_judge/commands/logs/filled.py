@@ -76,13 +76,15 @@ def strata_of(filled: Filled, draw: Draw) -> dict[str, Stratum]:
 
 
 def _require_same_rows(filled: Filled, texts: Mapping[Key, str]) -> None:
+    everyone = set(texts.values())
     for key, answer in filled.answers.items():
         if key not in texts:
             raise JudgeError(
                 f"{answer.place} was not drawn from this log with this checker's verdicts. Use the "
                 "log, the --columns and the checker of that sheet, or draw a new one."
             )
-        if not _is_like(answer.text, texts[key]):
+        is_moved = answer.text != texts[key] and answer.text in everyone
+        if is_moved or not _is_like(answer.text, texts[key]):
             raise JudgeError(
                 f"{answer.place}: the text is not the one that was drawn with this key. Undo the "
                 "edit, or the sort that moved only some of the columns."

@@ -40,7 +40,7 @@ def as_lines(path: Path, rows: Sequence[Row], *, is_first: bool) -> bytes:
 
 def as_sheet(path: Path, rows: Sequence[Mapping[str, str]]) -> bytes:
     if path.suffix.lower() == ".xlsx":
-        return _workbook(list(map(_in_pieces, rows)))
+        return _workbook(list(rows[0]), list(map(_in_pieces, rows)))
     # Without a byte-order mark, Excel reads CSV in a code page.
     mark = "\ufeff" if path.suffix.lower() == ".csv" else ""
     return encode(mark) + as_lines(path, rows, is_first=True)
@@ -56,8 +56,8 @@ def _in_pieces(row: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-def _workbook(rows: Sequence[Mapping[str, str]]) -> bytes:
-    names = list(dict.fromkeys(name for row in rows for name in row))
+def _workbook(first: Sequence[str], rows: Sequence[Mapping[str, str]]) -> bytes:
+    names = list(dict.fromkeys(itertools.chain(first, *rows)))
     content = io.BytesIO()
     with Workbook(content, {"in_memory": True}) as book:
         sheet = book.add_worksheet("to label")
