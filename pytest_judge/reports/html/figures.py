@@ -5,8 +5,10 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from pytest_judge.analysis.breakdowns import Hits, Part
+from pytest_judge.analysis.breakdowns import LONGEST_ODDS, Hits, Part
 from pytest_judge.analysis.scores import Row
+from pytest_judge.records import Band
+from pytest_judge.support.counting import share_of
 from pytest_judge.support.printing import harmless
 
 Json = dict[str, Any]
@@ -43,6 +45,7 @@ class Mark(NamedTuple):
 
 ANSWERED, WAS_RIGHT = Mark(BLUE, "square"), Mark(GREY, "square")
 CAUGHT, ACCEPTED, SENT_ON = Mark(RED, "square"), Mark(BLUE), Mark(GREY, "diamond")
+THRESHOLDS, CHOSEN = Mark(BLUE), Mark(RED, "diamond")
 
 
 def directions(rows: Sequence[tuple[Row, Mark]], target: float) -> Json:
@@ -111,7 +114,7 @@ def letters(row: Row) -> Json:
     return _figure(traces, names, prompts, height=190, bargap=0.3)
 
 
-def odds(right_texts: Sequence[float], wrong_texts: Sequence[float]) -> Json:
+def odds(right_texts: Sequence[float], wrong_texts: Sequence[float], band: Band) -> Json:
     traces = [
         {
             "type": "box",
@@ -128,9 +131,37 @@ def odds(right_texts: Sequence[float], wrong_texts: Sequence[float]) -> Json:
         }
         for name, values, colour in (("wrong", wrong_texts, RED), ("right", right_texts, BLUE))
     ]
-    even = {"type": "line", "x0": 1, "x1": 1, "yref": "paper", "y0": 0, "y1": 1}
-    axis = _log_axis("odds of PASS against FAIL", [*right_texts, *wrong_texts, 0.5, 2])
-    return _figure(traces, axis, {"title": {"text": "texts"}}, height=190, shapes=[_dotted(even)])
+    edges = sorted({math.exp(edge) for edge in band if abs(edge) <= math.log(LONGEST_ODDS)})
+    upright = {"type": "line", "yref": "paper", "y0": 0, "y1": 1}
+    lines = [_dotted(upright | {"x0": edge, "x1": edge}) for edge in edges]
+    axis = _log_axis("odds of PASS against FAIL", [*right_texts, *wrong_texts, *edges, 0.5, 2])
+    return _figure(traces, axis, {"title": {"text": "texts"}}, height=190, shapes=lines)
+
+
+def tradeoff(points: Sequence[Mapping[str, float]], chosen: Mapping[str, float]) -> Json:
+    def trace(own: Sequence[Mapping[str, float]], mark: Mark, size: int) -> Json:
+        return {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "x": [point["let_through"] for point in own],
+            "y": [point["accepted"] for point in own],
+            "line": {"color": mark.colour, "width": 1.5},
+            "marker": mark.marker | {"size": size},
+            "hovertext": [f"at {each['threshold']:.2f}: {describe_point(each)}" for each in own],
+            "hoverinfo": "text",
+        }
+
+    return _figure(
+        [trace(points, THRESHOLDS, 3), trace([chosen], CHOSEN, 13)],
+        _share_axis("wrong texts let through"),
+        _share_axis("right texts accepted"),
+        height=360,
+        shapes=[_dotted({"type": "line", "x0": 0, "y0": 0, "x1": 1, "y1": 1})],
+    )
+
+
+def describe_point(point: Mapping[str, float]) -> str:
+    return f"{share_of(point['let_through'])} let through, {share_of(point['accepted'])} accepted"
 
 
 def votes(lines: Sequence[Mapping[str, Any]]) -> Json:
@@ -193,6 +224,7 @@ def _figure(traces: Sequence[Json], x: Json, y: Json, **layout: Any) -> Json:
         "margin": {"l": 8, "r": 12, "t": 8, "b": 8, "pad": 3},
         "showlegend": False,
         "hovermode": "closest",
+        "dragmode": False,  # or a swipe that starts here would not scroll the page
     }
     return {"data": traces, "layout": {**shared, "xaxis": axis | x, "yaxis": axis | y, **layout}}
 
@@ -221,7 +253,7 @@ def _named_axis(names: Sequence[str]) -> Json:
 
 
 def _dotted(line: Json) -> Json:
-    return line | {"layer": "below", "line": {"color": _INK, "width": 1, "dash": "dot"}}
+    return line | {"layer": "above", "line": {"color": _INK, "width": 1.5, "dash": "dot"}}
 
 
 def _shaded(area: Json) -> Json:

@@ -2,64 +2,109 @@
 "use strict";
 {
   const PAGE_SIZE = 20;
+  const MOST_MARKS = 500; // in one text
+  const SEARCHED = ["title", "question", "reference", "text", "weakest", "nearest", "picked", "key",
+    "change", "slices", "reason", "reply", "reading", "thinking"];
   const section = document.getElementById("misses");
   const selects = [...section.querySelectorAll("select")];
   const search = section.querySelector("input");
+  const controls = [...selects, search];
   const { fields, rows, texts } = JSON.parse(section.querySelector("script").textContent);
 
-  // A text of several lines comes as the numbers of its lines, which are earlier entries.
-  texts.forEach((entry, number) => {
-    if (Array.isArray(entry)) texts[number] = entry.map((line) => texts[line]).join("\n");
-  });
-  const lowered = texts.map((text) => text.toLowerCase());
+  // A text of several lines comes as the numbers of its lines.
+  const text = (number) =>
+    Array.isArray(texts[number]) ? (texts[number] = texts[number].map(text).join("\n")) : texts[number];
   const misses = rows.map(([prompt, ...numbers]) => ({
-    ...Object.fromEntries(fields.map((field, at) => [field, texts[numbers[at]]])),
-    prompt: prompt.map((number) => texts[number]), // role, content, role, content...
-    numbers: [...prompt, ...numbers],
+    ...Object.fromEntries(fields.map((field, at) => [field, text(numbers[at])])),
+    prompt, // role, content, role, content...
   }));
   let matching = misses;
+  let terms = []; // of the search, as patterns
   let page = 0;
 
   const element = (tag, textContent, className = "") =>
     Object.assign(document.createElement(tag), { textContent, className });
+  const literal = (words) => words.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+");
+  const valuesOf = (miss, name) => miss[name].split("\n");
+  // An exercise has nothing but its prompt. Other prompts share examples, which would match all.
+  const ownPrompt = (miss) => (miss.reference ? [] : miss.prompt.map(text));
 
-  // Marks a value only where it stands whole: the 5 in "5 tests", but not in "15" or "5:30".
-  const marked = (text, values) => {
-    const literals = values.filter(Boolean).map((v) => v.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-    if (!literals.length) return [text];
-    const whole = new RegExp(`(?<!\\w|\\d[.,:])(${literals.join("|")})(?!\\w|[.,:]\\d)`);
-    return text.split(whole).map((part, at) => (at % 2 ? element("mark", part) : part));
+  const marked = (content, pattern, className) => {
+    const parts = [];
+    let end = 0;
+    for (const found of content.matchAll(pattern)) {
+      parts.push(content.slice(end, found.index), element("mark", found[0], className));
+      end = found.index + found[0].length;
+      if (parts.length >= 2 * MOST_MARKS) break;
+    }
+    return [...parts, content.slice(end)];
+  };
+
+  // What was searched for, or else the changed values where they stand whole: the 5 in "5 tests",
+  // but not in "15" or "5:30".
+  const highlighted = (content, changed = []) => {
+    if (terms.some((term) => term.test(content))) {
+      const longestFirst = terms.map(({ source }) => source).sort((a, b) => b.length - a.length);
+      return marked(content, new RegExp(longestFirst.join("|"), "giu"), "hit");
+    }
+    const values = changed.filter(Boolean).map(literal).join("|");
+    if (!values) return [content];
+    return marked(content, new RegExp(`(?<!\\w|\\d[.,:])(?:${values})(?!\\w|[.,:]\\d)`, "g"), "");
+  };
+
+  // A text that does not fit says so, and shows the part with its first mark.
+  const clipping = new ResizeObserver((entries) => {
+    for (const { target: slot } of entries) {
+      const [button, mark] = [slot.nextElementSibling, slot.querySelector("mark")];
+      const isWhole = slot.classList.contains("whole");
+      const spare = slot.scrollHeight - slot.clientHeight;
+      if (mark) slot.scrollTop = mark.offsetTop - slot.offsetTop - slot.clientHeight / 3;
+      slot.classList.toggle("clipped", spare - slot.scrollTop > 1);
+      button.hidden = !isWhole && spare <= 1;
+      button.ariaExpanded = isWhole;
+      button.textContent = isWhole
+        ? "Show less"
+        : `Show all ${slot.textContent.length.toLocaleString("en")} characters`;
+    }
+  });
+
+  const clip = (slot) => {
+    const button = Object.assign(element("button", ""), { type: "button", hidden: true });
+    button.addEventListener("click", () => {
+      if (!slot.classList.toggle("whole")) button.scrollIntoView({ block: "nearest" });
+    });
+    slot.after(button);
+    clipping.observe(slot);
   };
 
   const card = (miss) => {
     const article = section.querySelector("template").content.firstElementChild.cloneNode(true);
     const swapped = miss.kind === "swapped" ? [miss.before, miss.after] : null;
     const [before, after] = [swapped ?? [miss.before], swapped ?? [miss.after]];
-    const highlights = { reference: before, text: after, picked: after };
-    const shown = { ...miss };
-    for (const option of ["picked", "key"]) {
-      if (miss.text && miss[option] === miss.text) shown[option] = "(the text above)";
-    }
+    const changed = { reference: before, nearest: before, text: after, weakest: after, picked: after };
     for (const slot of article.querySelectorAll("[data-field]")) {
-      const { field } = slot.dataset;
-      if (shown[field]) slot.append(...marked(shown[field], highlights[field] ?? []));
-      else slot.parentElement.remove();
+      const [{ field }, part] = [slot.dataset, slot.closest(".part")];
+      slot.append(...(SEARCHED.includes(field) ? highlighted(miss[field], changed[field]) : [miss[field]]));
+      if (!miss[field]) part?.remove();
+      else if (part) clip(slot);
     }
-    article.querySelector(".place").textContent =
-      [miss.model, miss.task, miss.framing, miss.place].join(" · ");
-    article.querySelector(".reply").textContent = miss.reply;
     const prompt = article.querySelector(".prompt");
-    prompt.append(
-      ...miss.prompt.map((part, at) => (at % 2 ? element("pre", part) : element("p", part, "place"))),
-    );
-    prompt.open = !miss.reference; // an exercise has nothing else to show
+    prompt.open = !miss.reference;
+    miss.prompt.map(text).forEach((part, at) => {
+      const shown = prompt.appendChild(at % 2 ? element("pre", "") : element("p", "", "place"));
+      shown.append(...(prompt.open ? highlighted(part) : [part]));
+    });
+    if (!miss.prompt.length) prompt.remove();
+    for (const folded of article.querySelectorAll("details:has(.hit)")) folded.open = true;
     return article;
   };
 
-  const show = () => {
+  const show = (wanted) => {
+    page = Math.max(0, Math.min(wanted, Math.ceil(matching.length / PAGE_SIZE) - 1));
     const start = page * PAGE_SIZE;
     const shown = matching.slice(start, start + PAGE_SIZE);
     const end = start + shown.length;
+    clipping.disconnect();
     section.querySelector(".list").replaceChildren(...shown.map(card));
     for (const pager of section.querySelectorAll(".pager")) {
       const [status, previous, next] = pager.children;
@@ -69,31 +114,61 @@
     }
   };
 
+  // "row 12" and "ID a7" find that row alone, and not row 120 or a text that mentions 12.
+  const named = (query) => {
+    const [, row] = query.match(/^(?:row|item)\s*(\d+)$/i) ?? [];
+    if (row) return misses.filter((miss) => Number(miss.row) === Number(row));
+    const id = query.replace(/^id\s+/i, "").toLowerCase();
+    const found = misses.filter(({ rowId }) => rowId && rowId.toLowerCase() === id);
+    return found.length && !/^\d+$/.test(query) ? found : null;
+  };
+
   const filter = () => {
-    const words = search.value.trim().toLowerCase();
-    const holds = lowered.map((text) => text.includes(words));
-    const chosen = selects.map(({ name, value }) => [name, value]).filter(([, value]) => value);
-    matching = misses.filter(
+    const query = search.value.trim();
+    const ofOneRow = named(query);
+    const words = ofOneRow ? [] : [...query.matchAll(/["“]([^"”]*)["”]?|\S+/g)];
+    const phrases = words.map(([word, phrase]) => (phrase ?? word).trim()).filter(Boolean);
+    terms = phrases.map((phrase) => new RegExp(literal(phrase), "iu"));
+    const chosen = selects.filter(({ value }) => value).map(({ name, value }) => [name, value]);
+    const holds = (miss, term) =>
+      [...SEARCHED.map((field) => miss[field]), ...ownPrompt(miss)].some((part) => term.test(part));
+    matching = (ofOneRow ?? misses).filter(
       (miss) =>
-        chosen.every(([name, value]) => miss[name] === value) &&
-        miss.numbers.some((number) => holds[number]),
+        chosen.every(([name, value]) => valuesOf(miss, name).includes(value)) &&
+        terms.every((term) => holds(miss, term)),
     );
-    page = 0;
-    show();
   };
 
   for (const select of selects) {
-    const values = [...new Set(misses.map((miss) => miss[select.name]))].filter(Boolean).sort();
-    select.append(new Option("all", ""), ...values.map((value) => new Option(value, value)));
-    select.addEventListener("change", filter);
+    const found = new Set(misses.flatMap((miss) => valuesOf(miss, select.name)));
+    const options = [...found].filter(Boolean).sort().map((value) => new Option(value, value));
+    select.append(new Option("all", ""), ...options);
+    select.parentElement.hidden = found.size < 2 && select.name !== "outcome";
   }
-  search.addEventListener("input", filter);
-  for (const button of section.querySelectorAll("button")) {
+
+  const save = remember(
+    "misses",
+    () => ({ page, values: controls.map(({ value }) => value) }),
+    (state) => {
+      controls.forEach((control, at) => (control.value = state.values[at] ?? ""));
+      for (const select of selects) select.value ||= ""; // a later run may lack the value
+      filter();
+      show(state.page);
+    },
+  );
+  section.querySelector(".filters").addEventListener("input", () => {
+    filter();
+    show(0);
+    save();
+  });
+  for (const button of section.querySelectorAll(".pager button")) {
     button.addEventListener("click", () => {
-      page += Number(button.value);
-      show();
-      section.querySelector(".filters").scrollIntoView();
+      show(page + Number(button.value));
+      const top = section.querySelector(".pager");
+      const same = top.querySelector(`[value="${button.value}"]:enabled`);
+      (same ?? top.querySelector("button:enabled")).focus({ preventScroll: true });
+      top.scrollIntoView();
+      save();
     });
   }
-  filter();
 }
