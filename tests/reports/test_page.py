@@ -3,26 +3,16 @@ import hashlib
 import html
 import json
 import re
-import shutil
 import subprocess
 import sys
 from dataclasses import replace
 
-import pytest
-from builders import make_judges, make_result, make_runs, make_verdicts
+from builders import make_choices, make_result, make_runs, make_study, make_verdicts
+from pages import MARKUP, certification_of, page_of, summary_of
 
-from pytest_judge.analysis.summary import summarise
-from pytest_judge.analysis.tables.study import tables
-from pytest_judge.records import Change
-from pytest_judge.reports.html.page import render_page
-
-MARKUP = '</script><!--<i id="planted">{{ 7 * 7 }}</i>&amp;\'%{x}'
-
-
-def page_of(results, certificate=()):
-    judges = make_judges(dict.fromkeys(each.model for each in results))
-    summary = summarise(results, judges=judges, partial=None)
-    return render_page(results, summary, tables(results, summary), certificate)
+from pytest_judge.analysis.baseline import Baseline
+from pytest_judge.analysis.summary import TaskInfo
+from pytest_judge.reports.terminal import summary_lines
 
 
 def part(page, tag, name):
@@ -37,37 +27,51 @@ def packed_misses(page):
     return json.loads(re.search('json">(.*?)</script>', part(page, "section", "misses"))[1])
 
 
+def cards(page):
+    packed = packed_misses(page)
+    return [
+        {name: packed["texts"][number] for name, number in zip(packed["fields"], row, strict=True)}
+        for _, *row in packed["rows"]
+    ]
+
+
 def script_hash(script):
     return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
-
-
-def full_of_markup():
-    fields = ("model", "task", "reference", "text", "reply", "thinking", "reason")
-    return make_verdicts(
-        "P",
-        "P",
-        **dict.fromkeys(fields, MARKUP),
-        change=Change(MARKUP, "<i>kind</i>", MARKUP, MARKUP),
-        messages=({"role": "user", "content": MARKUP},),
-    )
 
 
 def test_the_conclusion_comes_first_then_scores_plots_and_misses():
     page = page_of(make_verdicts("P" * 12, "P" * 12))
     order = re.findall(r'<(?:header|section) id="(\w+)">', page)
     assert order == ["conclusion", "scores", "plots", "misses", "tables"]
-    assert words(part(page, "header", "conclusion")) == (
+    assert words(part(page, "header", "conclusion")).startswith(
         "pytest-judge report tiny cannot be trusted at 90%. It caught 0 of 12 wrong texts (0%) "
-        "and accepted 12 of 12 right texts (100%)."
+        "and accepted 12 of 12 right texts (100%). Try a larger model"
     )
-    row = "tiny verdict 0/12 0-22% 12/12 78-100% 0.0 not trusted passes nearly everything"
+    row = "tiny verdict 0/12 0% (0-22%) 12/12 100% (78-100%) 0.0 not trusted passes nearly"
     assert row in words(part(page, "section", "scores"))
 
 
 def test_a_bound_under_the_target_never_reads_as_reaching_it():
-    assert "28/28 89.8-100%" in words(
-        part(page_of(make_verdicts("F" * 28, "P")), "section", "scores")
-    )
+    scores = words(part(page_of(make_verdicts("F" * 28, "P")), "section", "scores"))
+    assert "28/28 100% (89.8-100%)" in scores
+
+
+def test_each_term_is_explained_once():
+    page = page_of(make_study(["a", "b"], items=12))
+    unfolded = re.sub(r'<details class="task">.*?</details>\n</details>', "", page, flags=re.S)
+    assert sorted(re.findall("<dfn>(.*?)</dfn>", unfolded)) == ["AUC", "asked as", "sign test"]
+
+
+def test_a_baseline_and_a_rival_task_are_told_as_in_the_terminal():
+    old = make_verdicts("F" * 30, "P" * 30, task="old", source="labelled")
+    new = make_verdicts("P" * 9 + "F" * 21, "P" * 30, task="new", source="labelled")
+    tasks = [TaskInfo(name=name, framings={}, file=name) for name in ("old", "new")]
+    baseline = Baseline("base.jsonl", [replace(each, task="new") for each in old] + old, False)
+    more = {"tasks": tasks, "baseline": baseline}
+    said = " ".join(" ".join(summary_lines(summary_of(old + new, **more))).split())
+    header = part(page_of(old + new, **more), "header", "conclusion")
+    for start in ("Worse than in base.jsonl", "new is worse than old", "no longer caught: row 8"):
+        assert words(re.search(f"<(?:p|li)>({start}.*?)</", header)[1]) in said
 
 
 def test_the_picks_of_many_models_get_a_table():
@@ -75,23 +79,30 @@ def test_the_picks_of_many_models_get_a_table():
     assert "c pick 1/2 50% 50% 100% 0.0" in words(part(page_of(results), "section", "scores"))
 
 
-def test_a_certificate_takes_the_place_of_the_conclusion():
-    page = page_of(make_verdicts("F", "P"), ["Certified <tiny>", "  as scored"])
-    assert "Certified &lt;tiny&gt;\n  as scored" in part(page, "header", "conclusion")
-    assert "Undecided whether" not in page
+def test_a_certificate_takes_the_place_of_the_conclusion_with_its_lines_unwrapped():
+    report = ["Certified <tiny>", "  as scored, on", "    two lines", "", "note: so"]
+    page = page_of(make_verdicts("F", "P"), certification_of(report))
+    for markup in (
+        "Certified &lt;tiny&gt;</h1>",
+        "<li>as scored, on two lines</li>",
+        "<p>note: so",
+    ):
+        assert markup in part(page, "header", "conclusion")
+    assert "trusted at" not in page
+    assert "trust at" not in page
 
 
 def test_a_run_with_nothing_to_plot_or_list_carries_no_script():
     page = page_of([make_result(label=None, expected="7")])
     assert "<script" not in page
     assert "script-src 'none'" in page
-    assert words(part(page, "section", "misses")) == "Misses None in 1 test."
+    assert words(part(page, "section", "misses")) == "Misses None in 1 answer."
 
 
 def test_the_policy_allows_the_page_its_own_scripts_and_no_request():
     page = page_of(make_verdicts("P", "P"))
     scripts = re.findall("<script>(.*?)</script>", page, re.DOTALL)
-    assert len(scripts) == 3
+    assert len(scripts) == 4
     assert not any("<!--" in script for script in scripts)
     assert re.search('Content-Security-Policy" content="(.*?)"', page)[1] == (
         f"default-src 'none'; script-src {' '.join(map(script_hash, scripts))}; "
@@ -99,10 +110,10 @@ def test_the_policy_allows_the_page_its_own_scripts_and_no_request():
     )
 
 
-def test_text_stays_text():
-    page = page_of(full_of_markup(), [MARKUP])
-    assert "<i " not in page[: page.index("<script>")]
-    assert MARKUP in packed_misses(page)["texts"]
+def test_a_certification_stays_text():
+    page = page_of([], certification_of([MARKUP, f"  {MARKUP}", MARKUP], provable=MARKUP))
+    assert "<i " not in page
+    assert words(part(page, "header", "conclusion")).count(MARKUP) == 3
 
 
 def test_half_a_surrogate_pair_can_be_written():
@@ -110,12 +121,23 @@ def test_half_a_surrogate_pair_can_be_written():
 
 
 def test_a_repeated_prompt_is_one_miss():
-    misses = packed_misses(page_of(make_runs(0, "ABA", "BAB")))
-    place = misses["fields"].index("place") + 1
-    assert [misses["texts"][row[place]] for row in misses["rows"]] == [
-        "item 0 · runs 1, 3",
-        "item 0 · run 2",
-    ]
+    places = [card["place"] for card in cards(page_of(make_runs(0, "ABA", "BAB")))]
+    assert places == ["tiny · framing · pick · runs 1, 3", "tiny · framing · pick · run 2"]
+
+
+def test_a_verdict_misses_by_the_majority_of_its_runs():
+    outvoted, tied = (
+        make_runs(8, "ABA", "AAA", label="pass"),
+        make_runs(9, "AB", "AA", label="pass"),
+    )
+    found = cards(page_of([*make_choices("PF?", "F-"), *outvoted, *tied]))
+    assert {card["title"]: card["outcome"] for card in found} == {
+        "item 0": "wrong text let through",
+        "item 2": "unreadable",
+        "item 3": "right text rejected",
+        "item 4": "cut off",
+        "item 9": "tied",
+    }
 
 
 def test_ten_thousand_misses_share_their_prompt_prefix():
@@ -133,80 +155,3 @@ def test_ten_thousand_misses_share_their_prompt_prefix():
 def test_the_page_does_not_import_plotly():
     code = "import sys, pytest_judge.reports.html.page; sys.exit('plotly' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
-
-
-# Uses the page as a reader would, and leaves what it saw in place of the body.
-READER = """
-const errors = [];
-for (const kind of ["error", "unhandledrejection", "securitypolicyviolation"])
-  addEventListener(kind, (event) => errors.push(event.message ?? kind));
-setTimeout(() => {
-  const one = (query) => document.querySelector(query);
-  const texts = (query) => [...document.querySelectorAll(query)].map((each) => each.textContent);
-  const set = (name, value) => {
-    const control = Object.assign(one(`[name=${name}]`), { value });
-    ["input", "change"].forEach((kind) => control.dispatchEvent(new Event(kind)));
-    return one("output").value;
-  };
-  document.querySelectorAll("details").forEach((each) => (each.open = true));
-  document.body.style.width = "400px";
-  const seen = { errors, first: one("output").value, cards: texts("article").length };
-  for (const select of document.querySelectorAll("figure select")) {
-    select.selectedIndex = 0;
-    select.dispatchEvent(new Event("change"));
-  }
-  seen.labels = texts(".ytick").filter((label) => label.includes("kind"));
-  seen.replies = texts("article:first-child pre");
-  seen.planted = texts("i").length;
-  seen.overflow = document.body.scrollWidth - 400;
-  one("button[value='1']").click();
-  seen.second = one("output").value;
-  seen.outcome = set("outcome", "cut off");
-  seen.both = set("words", "NOWHERE");
-  set("outcome", "");
-  set("words", "5 CRATES");
-  seen.marks = texts("mark");
-  set("words", "");
-  set("kind", "swapped");
-  seen.swapped = texts("mark");
-  document.body.textContent = JSON.stringify(seen);
-}, 3000);
-"""
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_in_a_browser(tmp_path):
-    changed = [
-        ("At 5:30, 15 men had 5 crates.", "8 crates, 8.5 kg", Change("n", "other", "5", "8")),
-        ("Ann paid Bo.", "Bo paid Ann.", Change("payer", "swapped", "Ann", "Bo")),
-    ]
-    results = [*full_of_markup(), *make_verdicts("P" * 25 + "--", "P", model="wide" * 40)]
-    results += [
-        make_result(item=item, reference=reference, text=text, change=change, answer="PASS")
-        for item, (reference, text, change) in enumerate(changed)
-    ]
-    page = page_of(results).replace("script-src ", f"script-src {script_hash(READER)} ", 1)
-    path = tmp_path / "report.html"
-    path.write_text(page.replace("<body>", f"<body><script>{READER}</script>", 1), "utf-8")
-    flags = (
-        "--headless --no-sandbox --disable-gpu --disable-quic --no-first-run --disable-sync "
-        "--disable-background-networking --disable-component-update --window-size=400,800 "
-        "--virtual-time-budget=5000 --dump-dom"
-    )
-    command = ["chromium", *flags.split(), f"--user-data-dir={tmp_path / 'profile'}", path.as_uri()]
-    shown = subprocess.run(command, capture_output=True, encoding="utf-8", check=True, timeout=120)
-    seen = json.loads(html.unescape(re.search("<body[^>]*>(.*)</body>", shown.stdout)[1]))
-    assert seen == {
-        "errors": [],
-        "first": "1–20 of 30",
-        "cards": 20,
-        "labels": ["<i>kind</i>"],
-        "replies": [MARKUP] * 3,
-        "planted": 0,
-        "overflow": 0,
-        "second": "21–30 of 30",
-        "outcome": "1–2 of 2",
-        "both": "No miss matches.",
-        "marks": ["5", "8"],
-        "swapped": ["Ann", "Bo", "Bo", "Ann"],
-    }

@@ -1,26 +1,29 @@
+import math
 from dataclasses import replace
 
 import pytest
-from builders import make_judges, make_result, make_runs, make_study, make_verdicts
+from builders import make_result, make_runs, make_study, make_verdicts
+from pages import summary_of
 from plotly import graph_objects
 
-from pytest_judge.analysis.summary import summarise
+from pytest_judge.analysis.grouping import by_row, without_probes
 from pytest_judge.analysis.tables.study import tables
 from pytest_judge.records import Change
-from pytest_judge.reports.html.plots import plots
+from pytest_judge.reports.html.plots import plots, tradeoff
 
 DIRECTIONS, CHANGES = "Caught against accepted", "Catch rate by kind of change and level"
 ODDS, COST = "Odds of PASS for right and wrong texts", "Cost against quality"
 
 
 def plots_of(results):
-    judges = make_judges(dict.fromkeys(each.model.removesuffix("+think") for each in results))
-    summary = summarise(results, judges=judges, partial=None)
-    return {plot.title: plot for plot in plots(results, summary, tables(results, summary))}
+    summary = summary_of(results)
+    rows = by_row(without_probes(results), list(summary.judges))
+    found = plots(rows, summary, tables(results, summary))
+    return {plot.title: plot for plot in found.get("framing", ())}
 
 
 def traces(results, title):
-    (panel,) = plots_of(results)[title].views["framing"].panels
+    (panel,) = plots_of(results)[title].panels
     return panel.figure["data"]
 
 
@@ -36,7 +39,7 @@ def test_a_whole_study_has_every_plot_and_plotly_accepts_them():
     found = plots_of(results)
     assert list(found) == [DIRECTIONS, CHANGES, "Letter habits", ODDS, "Voting", COST]
     for plot in found.values():
-        graph_objects.Figure(plot.views["framing"].panels[-1].figure)
+        graph_objects.Figure(plot.panels[-1].figure)
 
 
 def test_a_plot_needs_its_data():
@@ -60,7 +63,7 @@ def test_changes_count_items_by_majority_beside_the_right_texts():
         *make_runs(2, "ABA", "???", label="fail", level=3, change=change("<b>&")),
         *make_runs(3, "ABA", "AAA", label="pass", level=3),
     ]
-    figure = plots_of(results)[CHANGES].views["framing"].panels[0].figure
+    figure = plots_of(results)[CHANGES].panels[0].figure
     assert figure["layout"]["xaxis"]["ticktext"] == ["level 1", "level 3"]
     lines = zip(figure["layout"]["yaxis"]["ticktext"], figure["data"][0]["text"], strict=True)
     assert dict(lines) == {
@@ -89,6 +92,29 @@ def test_certain_odds_stay_on_the_axis():
     ]
     found = {trace["name"]: trace["x"] for trace in traces(results, ODDS)}
     assert found == {"right": [1e6, 3], "wrong": [1e-6]}
+
+
+def test_the_dotted_lines_are_where_the_verdict_changes():
+    def lines(**band):
+        results = make_verdicts("F", "P", score=1.0, **band)
+        return [line["x0"] for line in plots_of(results)[ODDS].panels[0].figure["layout"]["shapes"]]
+
+    assert lines() == [1]
+    assert lines(band=(math.log(2), math.log(8))) == pytest.approx([2, 8])
+    assert lines(band=(-math.inf, math.log(8))) == pytest.approx([8])
+
+
+def test_a_tradeoff_has_every_threshold_and_the_chosen_one():
+    points = [
+        {"threshold": threshold, "let_through": let_through, "accepted": accepted}
+        for threshold, let_through, accepted in [(-1, 0.5, 0.998), (2, 0.1, 0.6), (math.inf, 0, 0)]
+    ]
+    plot = tradeoff({"points": points, "chosen": points[1]})
+    curve, chosen = graph_objects.Figure(plot.panels[0].figure).data
+    assert (curve.x, curve.y) == ((0.5, 0.1, 0), (0.998, 0.6, 0))
+    assert (chosen.x, chosen.y) == ((0.1,), (0.6,))
+    assert curve.hovertext[0] == "at -1.00: 50% let through, 99.8% accepted"
+    assert "the chosen one: 10% let through, 60% accepted" in plot.legend
 
 
 def test_voting_shows_both_directions_and_the_share_sent_on():

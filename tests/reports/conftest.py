@@ -1,0 +1,44 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE = 120_000  # milliseconds, for a busy machine
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the session: Playwright keeps an event loop running, which stops asyncio.run."""
+    program = shutil.which("chromium")
+    if program is None:
+        give_up = pytest.fail if os.environ.get("REQUIRE_CHROMIUM") == "1" else pytest.skip
+        give_up("chromium is not on PATH: install it with your system's package manager")
+    expect.set_options(timeout=PATIENCE)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=program, args=["--disable-gpu", "--disable-quic"]
+        )
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Opens a page as a file. A script's error, a breach of the policy or a request fails."""
+    context = browser.new_context(has_touch=True, offline=True)
+    context.set_default_timeout(PATIENCE)
+    trouble = []
+    context.on("weberror", lambda error: trouble.append(error.error))
+    context.on("console", lambda message: message.type == "error" and trouble.append(message.text))
+    context.on("request", lambda to: to.url.startswith(("file:", "data:")) or trouble.append(to))
+
+    def opened(markup, width=1100):
+        path = tmp_path / "report.html"
+        path.write_text(markup, encoding="utf-8")
+        page = context.new_page()
+        page.set_viewport_size({"width": width, "height": 800})
+        page.goto(path.as_uri())
+        return page
+
+    yield opened
+    context.close()
+    assert trouble == []
