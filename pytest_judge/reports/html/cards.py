@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from pytest_judge.analysis.grouping import RowKey, distinct_replies, item_scores, task_name
 from pytest_judge.analysis.summary import Summary
 from pytest_judge.items.pairs.loading import MUTATED_OFFSET
-from pytest_judge.records import Result
+from pytest_judge.records import UNSURE, Result
 from pytest_judge.reports import misses
 from pytest_judge.support.counting import grouped
 from pytest_judge.support.printing import harmless
@@ -14,7 +14,7 @@ from pytest_judge.support.printing import harmless
 _WRONG_VERDICTS = {"pass": "wrong text let through", "fail": "right text rejected"}
 _OUTCOMES = {
     "wrong": "wrong answer",
-    "unsure": "UNSURE",
+    "unsure": UNSURE,
     "unreadable": "unreadable",
     "cut_off": "cut off",
 }
@@ -125,10 +125,12 @@ def _option(result: Result, letter: str) -> str:
 
 def _answer(result: Result) -> dict[str, str]:
     """A judge that has no prompt gives a verdict or a score, which no grader has to read."""
-    is_read = bool(result.messages) or (result.answer is None and result.score is None)
-    is_explained = result.stated is not None or result.score is not None
+    is_read = bool(result.messages) or result.outcome in ("unreadable", "cut_off")
+    is_unsure = result.outcome == "unsure"
+    is_explained = is_unsure or result.stated is not None or result.score is not None
+    answer = result.answer or (UNSURE if is_unsure else "none")
     return {
-        "answer": f"{result.answer or 'none'}, expected {result.expected}",
+        "answer": f"{answer}, expected {result.expected}",
         "score": "" if is_read or result.score is None else misses.describe_reading(result),
         "reason": result.reply if is_explained and not is_read else "",
         "reply": (result.reply or "(empty)") if is_read or not is_explained else "",

@@ -115,6 +115,7 @@ def letters(row: Row) -> Json:
 
 
 def odds(right_texts: Sequence[float], wrong_texts: Sequence[float], band: Band) -> Json:
+    size = 6 if len(right_texts) + len(wrong_texts) < 200 else 3
     traces = [
         {
             "type": "box",
@@ -123,7 +124,7 @@ def odds(right_texts: Sequence[float], wrong_texts: Sequence[float], band: Band)
             "boxpoints": "all",
             "pointpos": 0,
             "jitter": 0.7,
-            "marker": {"color": colour, "size": 6 if len(values) < 100 else 3, "opacity": 0.6},
+            "marker": {"color": colour, "size": size, "opacity": 0.6},
             "line": {"width": 0},
             "fillcolor": "rgba(0, 0, 0, 0)",
             "hoveron": "points",

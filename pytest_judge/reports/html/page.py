@@ -14,7 +14,7 @@ from pytest_judge.analysis.grouping import RowKey, by_row, task_name, without_pr
 from pytest_judge.analysis.summary import Summary
 from pytest_judge.analysis.tables.table import Cell, Table
 from pytest_judge.records import Result
-from pytest_judge.reports import changes, remarks
+from pytest_judge.reports import answer, changes, numbers, remarks
 from pytest_judge.reports.advice import advise
 from pytest_judge.reports.html import cards
 from pytest_judge.reports.html.figures import SHAPES
@@ -28,7 +28,9 @@ _POLICY = (
     "default-src 'none'; script-src {hashes}; style-src 'unsafe-inline'; img-src data:; "
     "base-uri 'none'; form-action 'none'"
 )
+# Of a table here. Its CSV file is whole.
 _LONGEST_CELL = 120
+_MOST_LINES = 500
 
 
 def render_page(
@@ -55,11 +57,12 @@ def render_page(
         advice=advise(summary),
         certification=certification,
         tradeoff=curve,
-        unexplained=dict(remarks.TERMS),
+        unexplained=dict(answer.TERMS),
         tasks=by_task(summary.rows),
         leading_task=lead and task_name(lead.task, lead.source),
         plots=drawn,
         tables=tables,
+        most_lines=_MOST_LINES,
         misses=misses,
     )
 
@@ -103,7 +106,12 @@ def _template() -> jinja2.Template:
     environment.filters |= {"percent": percent, "share": share_of, "command": shlex.join}
     environment.filters |= {"outline": _outline, "cell": _cell}
     environment.globals |= {"counted": counted, "shapes": SHAPES}
-    environment.globals |= {"remarks": remarks, "changes": changes}
+    environment.globals |= {
+        "answer": answer,
+        "changes": changes,
+        "numbers": numbers,
+        "remarks": remarks,
+    }
     return environment.get_template("page.html")
 
 

@@ -62,8 +62,8 @@ def tradeoff(curve: Json) -> Plot:
     chosen = f"the chosen one: {figures.describe_point(curve['chosen'])}"
     return Plot(
         "Let through against accepted",
-        "What the test's rows would have given at each threshold. Only the chosen one was put to "
-        "the test, and guessing lands on the dotted line.",
+        "What the test's rows would have given at each threshold. These shares have no bounds, "
+        "and prove nothing by themselves. Guessing lands on the dotted line.",
         [Panel("", figures.tradeoff(curve["points"], curve["chosen"]))],
         {"other thresholds": figures.THRESHOLDS, chosen: figures.CHOSEN},
     )
