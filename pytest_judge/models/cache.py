@@ -26,6 +26,17 @@ def home_of(entry: OnHub | OnDisk) -> Path:
         label, source = entry.path.name, digest(str(entry.path.resolve()))
     else:
         label, source = Path(entry.repo).name, digest(entry.repo, entry.file, entry.revision)
+    return _home(label, source)
+
+
+def home_of_copy(source: Path, kind: str) -> Path:
+    """A folder for each kind of copy that is made of a file."""
+    is_ours = source.is_relative_to(cache_folder())
+    label = source.parent.name.rpartition("-")[0] if is_ours else source.stem
+    return _home(f"{label}-{kind}", digest(str(source.resolve()), kind))
+
+
+def _home(label: str, source: str) -> Path:
     return cache_folder() / "models" / f"{re.sub(r'[^A-Za-z0-9.]+', '-', label)[:60]}-{source}"
 
 

@@ -1,5 +1,6 @@
 """The models that can be named: the built-in models.toml, and the user's own."""
 
+import functools
 import re
 import tomllib
 from collections.abc import Mapping
@@ -9,7 +10,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from pytest_judge.errors import JudgeError, unknown
-from pytest_judge.models.entries import FUNCTION_NAME, FunctionEntry, ModelEntry
+from pytest_judge.models.entries import FUNCTION_NAME, SOURCES, FunctionEntry, HubEntry, ModelEntry
 from pytest_judge.records import THINK_SUFFIX
 from pytest_judge.support.decoding import read_text
 from pytest_judge.support.files import expand_home, packaged
@@ -21,11 +22,17 @@ _ENTRIES: TypeAdapter[ModelEntry] = TypeAdapter(ModelEntry)
 
 
 def load_catalog(rootdir: Path) -> dict[str, ModelEntry]:
-    """Every entry by its name. The user's entry replaces a built-in one of the same name."""
-    entries = _read(packaged("models.toml"))
+    """Every entry by its name. The user's entry adjusts or replaces a built-in one."""
+    entries = _built_in()
     if (own := rootdir / "models.toml").exists():
-        entries |= _read(own)
+        entries |= _read(own, entries)
     return {entry.name: entry for entry in entries.values()}
+
+
+def has_built_in_source(entry: HubEntry) -> bool:
+    """Under any name and settings."""
+    hosted = (each for each in _built_in().values() if isinstance(each, HubEntry))
+    return any((each.repo, each.file) == (entry.repo, entry.file) for each in hosted)
 
 
 def find_model(spec: str, catalog: Mapping[str, ModelEntry], folder: Path) -> ModelEntry:
@@ -52,7 +59,12 @@ def find_model(spec: str, catalog: Mapping[str, ModelEntry], folder: Path) -> Mo
     raise JudgeError(unknown("model", spec, catalog))
 
 
-def _read(path: Path) -> dict[str, ModelEntry]:
+@functools.cache
+def _built_in() -> frozendict[str, ModelEntry]:
+    return frozendict(_read(packaged("models.toml"), {}))
+
+
+def _read(path: Path, adjustable: Mapping[str, ModelEntry]) -> dict[str, ModelEntry]:
     """A file's entries, by their names without letter case."""
     entries: dict[str, ModelEntry] = {}
     for name, table in _tables(path).items():
@@ -67,8 +79,21 @@ def _read(path: Path) -> dict[str, ModelEntry]:
             raise JudgeError(f"{where}: another name differs only in letter case. Rename one.")
         if "name" in table:
             raise JudgeError(f"{where}: the table's heading is the name. Remove 'name'.")
-        entries[name.casefold()] = _entry(where, {"name": name, **table}, path.parent)
+        base = {"name": name}
+        if table.keys().isdisjoint(SOURCES):
+            base = _adjusted(where, name, adjustable)
+        entries[name.casefold()] = _entry(where, base | table, path.parent)
     return entries
+
+
+def _adjusted(where: str, name: str, adjustable: Mapping[str, ModelEntry]) -> dict[str, Any]:
+    """The keys of the built-in entry that a table with no source adjusts."""
+    if entry := adjustable.get(name.casefold()):
+        return entry.model_dump(exclude_unset=True)
+    raise JudgeError(
+        f"{where}: give exactly one of {', '.join(SOURCES)}. Without one it would adjust an "
+        f"{unknown('built-in model', name, adjustable)}"
+    )
 
 
 def _dotted(name: str, table: dict[str, Any]) -> str:

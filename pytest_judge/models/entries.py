@@ -14,6 +14,8 @@ from pytest_judge.support.schemas import Schema
 
 FUNCTION_NAME = r"\w+(\.\w+)*:\w+(\.\w+)*"
 
+type Precision = Literal["q8_0", "bf16"]
+
 
 def _written_as(form: str, fix: str) -> AfterValidator:
     def check(value: str) -> str:
@@ -80,8 +82,10 @@ class LlamaEntry(Entry):
     sequences: Annotated[_Positive, Field(le=256)] | None = None
     threads: _Threads | None = None
     n_gpu_layers: Annotated[int, Field(strict=True, ge=-1, lt=2**31)] = 0
-    main_gpu: Annotated[_Natural, Field(lt=2**31)] = 0
+    main_gpu: Annotated[_Natural, Field(lt=2**31)] | None = None
     flash_attention: bool = True
+    # Only a certificate can say None: the file runs as it is, on any CPU.
+    precision: Literal["auto", "q8_0", "bf16"] | None = "auto"
 
 
 class HubEntry(LlamaEntry, OnHub):
@@ -139,7 +143,7 @@ class FunctionEntry(Entry):
     function: Annotated[str, _written_as(FUNCTION_NAME, "write it as module:function")]
 
 
-_SOURCES: Mapping[str, type[Entry]] = {
+SOURCES: Mapping[str, type[Entry]] = {
     "repo": HubEntry,
     "path": PathEntry,
     "url": ServerEntry,
@@ -151,16 +155,16 @@ _CLASSIFIERS: Mapping[str, type[Entry]] = {"repo": HubClassifier, "path": PathCl
 def _by_its_source(table: Any, info: ValidationInfo) -> Any:
     if isinstance(table, Entry):
         return table
-    sources = [key for key in _SOURCES if isinstance(table, Mapping) and key in table]
+    sources = [key for key in SOURCES if isinstance(table, Mapping) and key in table]
     if len(sources) != 1:
-        raise ValueError(f"give exactly one of {', '.join(_SOURCES)}")
+        raise ValueError(f"give exactly one of {', '.join(SOURCES)}")
     source = sources[0]
     classifier = _CLASSIFIERS.get(source)
-    own = classifier if classifier and "pass_label" in table else _SOURCES[source]
+    own = classifier if classifier and "pass_label" in table else SOURCES[source]
     for key in (key for key in table if key not in own.model_fields):
         if classifier and key in classifier.model_fields:
             raise ValueError(f"{key!r} is for a classifier. Add its 'pass_label'")
-        if any(key in other.model_fields for other in (*_SOURCES.values(), *_CLASSIFIERS.values())):
+        if any(key in other.model_fields for other in (*SOURCES.values(), *_CLASSIFIERS.values())):
             kind = "classifier" if own is classifier else "model"
             raise ValueError(f"{key!r} does not apply to a {kind} with a {source}. Remove it")
     return own.model_validate(table, context=info.context)

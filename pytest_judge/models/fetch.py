@@ -2,15 +2,25 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from pytest_judge.errors import JudgeError, unknown
-from pytest_judge.models.cache import digest, downloaded, home_of, make_once, preparing, states
-from pytest_judge.models.entries import HubEntry, PathEntry
+from pytest_judge.models.cache import (
+    digest,
+    downloaded,
+    home_of,
+    home_of_copy,
+    make_once,
+    preparing,
+    states,
+)
+from pytest_judge.models.entries import HubEntry, PathEntry, Precision
 from pytest_judge.support.files import replacing
 lazy from pytest_judge.models.checkpoint import Config, read_json
 lazy from pytest_judge.models.convert import convert
+lazy from pytest_judge.models.recode import recode
 
 # Raise this whenever a change to the conversion changes its bytes.
 CONVERSION_VERSION = 1
@@ -25,7 +35,7 @@ _CHECKPOINT_FILES = (
 
 
 def fetch_gguf(entry: HubEntry | PathEntry) -> Path:
-    """The file to load."""
+    """The file that the model comes as, whatever its `precision`."""
     with preparing(entry.name):
         if isinstance(entry, HubEntry):
             version = "model" if entry.file else digest(CONVERSION_VERSION)
@@ -37,6 +47,18 @@ def fetch_gguf(entry: HubEntry | PathEntry) -> Path:
         files = states(file for file in entry.path.iterdir() if file.suffix in read)
         target = home_of(entry) / f"{digest(CONVERSION_VERSION, files)}.gguf"
         return make_once(entry.name, target, lambda: _convert(entry.name, entry.path, target))
+
+
+def fetch_recoded(name: str, source: Path, sha256: str, precision: Precision) -> Path:
+    """A copy of `source` in another precision."""
+    target = home_of_copy(source, precision) / f"{digest(CONVERSION_VERSION, sha256)}.gguf"
+
+    def make() -> None:
+        with _converting(name, precision, target) as draft:
+            recode(source, draft, precision)
+
+    with preparing(name):
+        return make_once(name, target, make)
 
 
 def _own_file(name: str, path: Path) -> Path:
@@ -79,6 +101,11 @@ def _check(file: Path) -> None:
 
 
 def _convert(name: str, folder: Path, target: Path) -> None:
-    print(f"{name}: converting to Q8_0, once, in {target.parent}", file=sys.stderr, flush=True)
-    with replacing(target) as draft:
+    with _converting(name, "q8_0", target) as draft:
         convert(folder, draft)
+
+
+def _converting(name: str, precision: Precision, target: Path) -> AbstractContextManager[Path]:
+    message = f"{name}: converting to {precision.upper()}, once, in {target.parent}"
+    print(message, file=sys.stderr, flush=True)
+    return replacing(target)

@@ -150,3 +150,26 @@ def test_finding_a_model(load, tmp_path):
 def test_not_finding_a_model(tmp_path, spec, complaint):
     with pytest.raises(JudgeError, match=re.escape(complaint)):
         find_model(spec, load_catalog(tmp_path), tmp_path)
+
+
+@pytest.mark.parametrize("name", ["smollm2-360m", "SmolLM2-360M", "qwen3-0.6b", "nli-base"])
+def test_an_entry_with_no_source_adjusts_the_built_in_one(load, name):
+    before = load("")
+    after = load(f'[models."{name}"]\nthreads = 1')
+    assert after == before | {name.lower(): before[name.lower()].model_copy(update={"threads": 1})}
+    assert load("") == before
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("[models.smolm2-360m]\nthreads = 1", "did you mean 'smollm2-360m'?"),
+        ("[models.smollm2-1.7b]\nthreads = 1", 'Write [models."smollm2-1.7b"]'),
+        ("[models.literal]\nthreads = 1", "'threads' does not apply to a model with a function"),
+        ('[models.smollm2-360m]\nprecision = "q4_0"', "'auto', 'q8_0' or 'bf16'"),
+        ('[models.nli-base]\nprecision = "bf16"', "'auto' or 'f32'"),
+    ],
+)
+def test_mistakes_in_adjusting(load, text, complaint):
+    with pytest.raises(JudgeError, match=re.escape(complaint)):
+        load(text)

@@ -1,16 +1,18 @@
 """The only module that calls llama.cpp: a model, and a context that holds many sequences."""
 
 import ctypes
+import re
 import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-import llama_cpp as llama
 import numpy as np
 from numpy.typing import NDArray
+lazy import llama_cpp as llama
 
+from pytest_judge.engines.cores import short_spin
 from pytest_judge.errors import JudgeError
 
 Logits = NDArray[np.float32]
@@ -22,8 +24,14 @@ _NO_ROOM = 1
 # a built-in method, and it leaves out the last argument.
 _log: dict[int, bytes] = {}
 _keep_first = ctypes.CFUNCTYPE(None, ctypes.c_int, ctypes.c_char_p)(_log.setdefault)
-llama.llama_log_set(ctypes.cast(_keep_first, llama.llama_log_callback), ctypes.c_void_p())
-llama.llama_backend_init()
+with short_spin():
+    llama.llama_log_set(ctypes.cast(_keep_first, llama.llama_log_callback), ctypes.c_void_p())
+    llama.llama_backend_init()
+
+
+def cpu_features() -> set[str]:
+    """The instructions and kernels that this build of llama.cpp uses."""
+    return set(re.findall(r"(\w+) = 1\b", llama.llama_print_system_info().decode()))
 
 
 def _complaint() -> str:
@@ -74,6 +82,14 @@ class Model:
     @property
     def parameters(self) -> int:
         return int(llama.llama_model_n_params(self.handle))
+
+    @property
+    def precision(self) -> str:
+        """Of most weights, as the file states it: "q8_0" or "q4_k", say."""
+        stated = self.metadata("general.file_type")
+        name = llama.llama_ftype_name(int(stated)) if stated.isdecimal() else None
+        found = re.search(rb"\w*\d\w*", name or b"")
+        return found[0].decode().lower() if found else "unknown"
 
     @property
     def has_state(self) -> bool:

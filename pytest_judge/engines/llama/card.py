@@ -17,6 +17,7 @@ lazy from pytest_judge.engines.llama.binding import Model
 class Card:
     sha256: str
     parameters: int
+    precision: str
     context: int
     template: str
     bos: str
@@ -68,6 +69,7 @@ def _inspect(path: Path) -> Card:
         return Card(
             sha256=hashlib.file_digest(file, "sha256").hexdigest(),
             parameters=model.parameters,
+            precision=model.precision,
             context=int(model.metadata("{arch}.context_length")),
             template=template,
             bos=model.spelling(model.bos),

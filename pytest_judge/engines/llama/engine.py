@@ -35,7 +35,7 @@ class LlamaEngine:
 
     @functools.cached_property
     def info(self) -> JudgeInfo:
-        entry = self._entry
+        entry, asked = self._entry, self._entry.precision
         return JudgeInfo(
             name=entry.name,
             engine=f"llama-cpp-python {version('llama-cpp-python')}, revision {REVISION}",
@@ -43,6 +43,7 @@ class LlamaEngine:
             thinking=entry.thinking or self._template.thinking,
             parameters=self._card.parameters,
             settings={
+                "precision": asked if asked not in ("auto", None) else self._card.precision,
                 "context": entry.context or self._card.context,
                 "batch": BATCH,
                 "sequences": entry.sequences or f"{PARALLEL}, or 1 if recurrent",
@@ -53,6 +54,7 @@ class LlamaEngine:
         )
 
     def key(self, request: ChatRequest) -> str:
+        """The file's hash stands for its precision too."""
         prompt = self._template.render(request.messages, think=request.think)
         decoding = [request.max_tokens, self.info.settings["context"], request.answers]
         usual = [self._card.sha256, self.info.engine, prompt, decoding, request.alone]

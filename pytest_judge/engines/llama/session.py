@@ -13,7 +13,7 @@ from pytest_judge.engines.llama.cache import Cache
 from pytest_judge.engines.llama.card import Card
 from pytest_judge.engines.llama.generation import Generation, first_tokens
 from pytest_judge.engines.llama.scheduler import generate
-from pytest_judge.engines.llama.settings import BATCH, PARALLEL
+from pytest_judge.engines.llama.settings import BATCH, CACHE_BYTES, PARALLEL
 from pytest_judge.engines.llama.template import SEAM, ChatTemplate
 from pytest_judge.models.entries import LlamaEntry
 from pytest_judge.records import ChatRequest, Message, Reply
@@ -23,7 +23,6 @@ from pytest_judge.support.thinking import left_open
 # The cache fits a full batch of prompts with replies this long, within the limit of bytes. It
 # grows past that only for a sequence that needs more by itself.
 LIKELY_REPLY = 512
-CACHE_BYTES = 900_000_000
 CELL_STEP = 8192
 # No real text has more characters a token, and tokenising a huge one would take long.
 CHARACTERS_A_TOKEN = 32
@@ -39,8 +38,7 @@ class Session:
         self._card = card
         self._template = template
         self._workers = workers
-        only_gpu = entry.main_gpu if "main_gpu" in entry.model_fields_set else None
-        self._model = Model(path, gpu_layers=entry.n_gpu_layers, only_gpu=only_gpu)
+        self._model = Model(path, gpu_layers=entry.n_gpu_layers, only_gpu=entry.main_gpu)
         self._cache: Cache | None = None
         self._answer_tokens = functools.cache(functools.partial(first_tokens, model=self._model))
         self._preamble = functools.lru_cache(maxsize=32)(self._tokenise_preamble)
