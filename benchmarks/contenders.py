@@ -1,34 +1,39 @@
 """The ways to answer the same requests. Each is timed after its model has loaded."""
 
 import contextlib
+import multiprocessing
 import re
 import socket
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
+
+lazy import httpx2
+lazy import llama_cpp
 
 from benchmarks.workloads import Workload
 from pytest_judge.checker import Checker
 from pytest_judge.deciding.certificate import Certificate
-from pytest_judge.deciding.design import Design, Lengths, Stage
+from pytest_judge.deciding.design import Design, Lengths, Member, Stage
 from pytest_judge.engines.cores import thread_count
 from pytest_judge.engines.interface import Engine, Replies
 from pytest_judge.engines.llama.engine import LlamaEngine
 from pytest_judge.engines.opening import open_engine
-from pytest_judge.models.entries import ModelEntry, ServerEntry
-from pytest_judge.records import ChatRequest, Message, Reply
+from pytest_judge.models.entries import LlamaEntry, ServerEntry
+from pytest_judge.records import ChatRequest, JudgeInfo, Message, RelationName, Reply, Request
 
 GREETING = ChatRequest((Message("user", "Hello"),), max_tokens=1)
 
 
 @dataclass(frozen=True)
 class Job:
-    entry: ModelEntry
+    entry: LlamaEntry
     path: Path
     work: Workload
+    server: str  # the llama-server program
 
     @property
     def warm_up(self) -> ChatRequest:
@@ -51,6 +56,18 @@ class Lap:
     peak_megabytes: int
 
 
+def apart[T](function: Callable[..., T], *arguments: object) -> T:
+    """In a process of its own, so that the peak memory is its own."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def uncertified(member: Member, engine: Engine, relation: RelationName = "same") -> Checker:
+    longest = Lengths(reference=10**7, text=10**7)
+    design = Design(stages=(Stage(members=(member,)),), relation=relation, longest=longest)
+    return Checker(Certificate.model_construct(design=design), {member.model: engine})
+
+
 def ours(job: Job) -> Lap:
     return _our_lap(job, LlamaEngine(job.entry, job.path), "self")
 
@@ -63,8 +80,6 @@ def ours_over_http(job: Job, slots: int) -> Lap:
 
 def chat_loop(job: Job) -> Lap:
     """llama-cpp-python's high-level API, which reuses the previous prompt's prefix."""
-    import llama_cpp
-
     model = llama_cpp.Llama(
         str(job.path),
         n_ctx=job.context,
@@ -86,8 +101,6 @@ def chat_loop(job: Job) -> Lap:
 
 
 def llama_server(job: Job, slots: int) -> Lap:
-    import httpx2
-
     with _serving(job, slots) as (url, pid), httpx2.Client(timeout=600, trust_env=False) as client:
 
         def answer(request: ChatRequest) -> Reply:
@@ -103,34 +116,35 @@ def llama_server(job: Job, slots: int) -> Lap:
 
 
 @dataclass
-class _Noting:
+class Noting:
     """An engine that notes its replies, which a Checker does not hand on."""
 
     engine: Engine
-    replies: dict[ChatRequest, Reply] = field(default_factory=dict)
+    replies: dict[Request, Reply] = field(default_factory=dict)
 
-    def stream(self, requests: Sequence[ChatRequest]) -> Replies[ChatRequest]:
+    @property
+    def info(self) -> JudgeInfo:
+        return self.engine.info
+
+    def stream(self, requests: Sequence[Request]) -> Replies[Request]:
         for request, reply in self.engine.stream(requests):
             self.replies[request] = reply
             yield request, reply
 
 
 def _our_lap(job: Job, engine: Engine, pid: str) -> Lap:
-    work, noting = job.work, _Noting(engine)
+    work, noting = job.work, Noting(engine)
     list(engine.stream([job.warm_up]))
     began = time.perf_counter()
     if work.member:
-        design = Design(
-            stages=(Stage(members=(work.member,)),), longest=Lengths(reference=10**6, text=10**6)
-        )
-        checker = Checker(Certificate.model_construct(design=design), {work.member.model: noting})
+        checker = uncertified(work.member, noting)
         pairs = [(question.item.reference, question.item.text) for question in work.questions]
         for call in [[pair] for pair in pairs] if work.in_turn else [pairs]:
             checker.check_many(call)
     else:
         list(noting.stream(work.requests))
     seconds = time.perf_counter() - began
-    return Lap(seconds, [noting.replies[each] for each in work.requests], _peak_megabytes(pid))
+    return Lap(seconds, [noting.replies[each] for each in work.requests], peak_megabytes(pid))
 
 
 def _peer_lap(job: Job, answer: Callable[[ChatRequest], Reply], lanes: int, pid: str) -> Lap:
@@ -147,19 +161,17 @@ def _peer_lap(job: Job, answer: Callable[[ChatRequest], Reply], lanes: int, pid:
         )
         replies = {request: reply for group in groups for request, reply in group.items()}
     seconds = time.perf_counter() - began
-    return Lap(seconds, [replies[each] for each in job.work.requests], _peak_megabytes(pid))
+    return Lap(seconds, [replies[each] for each in job.work.requests], peak_megabytes(pid))
 
 
 @contextlib.contextmanager
 def _serving(job: Job, slots: int) -> Iterator[tuple[str, str]]:
     """The address and the process id of a llama-server that is ready."""
-    import httpx2
-
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     options = {"-m": job.path, "--port": port, "-np": slots, "-c": slots * job.context}
     options |= {"--host": "127.0.0.1", "-t": job.threads, "-fa": "on"}
-    command = ["llama-server", "--jinja", *(str(word) for pair in options.items() for word in pair)]
+    command = [job.server, "--jinja", *(str(word) for pair in options.items() for word in pair)]
     url = f"http://127.0.0.1:{port}"
     with (
         subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server,
@@ -178,5 +190,5 @@ def _body(request: ChatRequest) -> dict[str, object]:
     return {"messages": messages, "max_tokens": request.max_tokens, "temperature": 0}
 
 
-def _peak_megabytes(pid: str) -> int:
+def peak_megabytes(pid: str = "self") -> int:
     return int(re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) // 1024
