@@ -2,6 +2,7 @@
 
 import argparse
 import itertools
+import math
 import os
 import random
 import time
@@ -72,7 +73,7 @@ def main() -> None:
         print(
             f"{name:18} {lap.in_turn / count * 1000:7.1f} {lap.in_turn / mine.in_turn:6.2f}x "
             f"{lap.batched / count * 1000:8.1f} {lap.batched / mine.batched:6.2f}x "
-            f"{lap.tokens / count:7.0f} {lap.peak_megabytes:8} {max(gaps, default=float('nan')):8.3f}"
+            f"{lap.tokens / count:7.0f} {lap.peak_megabytes:8} {max(gaps, default=math.nan):8.3f}"
         )
     print(f"Differences are in log-odds from {FULL}, on the {len(read_whole)} pairs read whole.")
 

@@ -39,7 +39,7 @@ def test_built_in_models_state_their_licence_and_size(tmp_path):
     catalog = load_catalog(tmp_path)
     assert catalog == load_catalog(packaged("models.toml").parent)
     bare = [name for name, entry in catalog.items() if not (entry.licence and entry.parameters)]
-    assert bare == ["always-pass", "literal"]
+    assert bare == ["always-pass", "literal", "new-words"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
