@@ -145,7 +145,7 @@ functions:
     fault: [off by one, "<= high", "< high"]
 
   - signature: "differences(numbers: list[int])"
-    returns: the list of each number minus the one before it, starting from the second number
+    returns: the list of each number minus the one before it, starting from the second number, or [] if there are fewer than two
     solution: "[numbers[i] - numbers[i - 1] for i in range(1, len(numbers))]"
     body: |
       return [b - a for a, b in zip(numbers, numbers[1:])]
@@ -159,7 +159,7 @@ functions:
     fault: [off by one, "i + 1", "i"]
 
   - signature: "is_ascending(numbers: list[int])"
-    returns: whether no number is smaller than the one before it
+    returns: whether no number is smaller than the one before it, or True if there are none
     solution: "numbers == sorted(numbers)"
     body: |
       for i in range(1, len(numbers)):
