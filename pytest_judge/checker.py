@@ -11,8 +11,9 @@ from pytest_judge.deciding.batches import Batcher
 from pytest_judge.deciding.certificate import Certificate, read_certificate
 from pytest_judge.deciding.decisions import Decision, decide
 from pytest_judge.deciding.design import Member
+from pytest_judge.deciding.loading import load_models
 from pytest_judge.deciding.opinions import Opinion, answer, opinion_of
-from pytest_judge.deciding.pins import Engines, load_models, open_certified, replay_probes
+from pytest_judge.deciding.pins import Engines, open_certified, replay_probes
 from pytest_judge.errors import JudgeError
 from pytest_judge.records import UNSURE, Item
 from pytest_judge.support.texts import join_passages

@@ -18,7 +18,7 @@ MOST_JOINED = 256  # items in a batch of several calls. One call is never split.
 # Callers who were just answered are often about to call again. Starting without them would split
 # a crowd into two half batches for good.
 _LINGER_SHARE = 0.1  # of the last batch's time
-_LINGER_SECONDS = 0.03
+_LINGER_SECONDS = 0.1
 _IDLE_SECONDS = 5.0  # after which the thread ends, so that a forgotten checker can be freed
 _EXIT_SECONDS = 5.0
 

@@ -1,12 +1,11 @@
 """Opens a certificate's judges, and refuses any that is not the one certified."""
 
-import os
 import shlex
 import sys
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -28,15 +27,6 @@ from pytest_judge.support.fingerprints import fingerprint, is_built_in, module_f
 from pytest_judge.support.schemas import first_problem
 
 type Engines = Mapping[str, Engine[Any]]
-
-_models_ran_in: set[int] = set()  # this process, or the one that it was forked from
-
-
-@runtime_checkable
-class _Local(Protocol):
-    """An engine that runs its model in this process."""
-
-    def load(self) -> object: ...
 
 
 def open_certified(certificate: Certificate, path: Path, places: Mapping[str, str]) -> Engines:
@@ -84,20 +74,6 @@ def own_functions(certificate: Certificate) -> dict[str, str | None]:
         if isinstance(model.entry, FunctionEntry):
             functions[model.entry.function] = model.fingerprint
     return {name: certified for name, certified in functions.items() if not is_built_in(name)}
-
-
-def load_models(engines: Engines) -> list[object]:
-    """What is loaded. It stays the same for as long as nothing writes to the files in use."""
-    local = [engine for engine in engines.values() if isinstance(engine, _Local)]
-    if local:
-        # Both runtimes would wait for ever on their pools of threads, which a fork leaves behind.
-        if _models_ran_in - {os.getpid()}:
-            raise JudgeError(
-                "this process was forked from one that had run a model. Fork before the first "
-                "check, or start processes with multiprocessing's spawn or forkserver."
-            )
-        _models_ran_in.add(os.getpid())
-    return [engine.load() for engine in local]
 
 
 def replay_probes(certificate: Certificate, engines: Engines) -> None:

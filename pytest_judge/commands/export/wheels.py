@@ -10,7 +10,7 @@ import pytest_judge
 from pytest_judge.support.files import packaged
 
 _WHEEL = "Wheel-Version: 1.0\nGenerator: pytest-judge\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
-_SCRIPTS = "[console_scripts]\npytest-judge = pytest_judge.commands:main\n"
+_SCRIPTS = "[console_scripts]\npytest-judge = pytest_judge.commands.export.program:main\n"
 
 
 def write_wheel(folder: Path) -> str:
