@@ -13,6 +13,19 @@ import pytest
 
 from pytest_judge.commands import main
 
+EVERY_CHECKERS = {
+    *(
+        "pytest-judge",
+        "babel",
+        "chardet",
+        "numpy",
+        "platformdirs",
+        "pydantic",
+        "pyyaml",
+        "text2num",
+    ),
+    *("fastapi", "fastapi-offline", "starlette", "uvicorn"),
+}
 # Only the folder's wheel may provide pytest_judge, and what was loaded is told.
 DECIDING = """
 import sys
@@ -44,8 +57,7 @@ def required(folder):
 def test_a_model_goes_with_it(project, on_a_model, tmp_path):
     folder = project.path / "out"
     assert main(["export", str(on_a_model), "out"]) == 0
-    assert required(folder) >= {"llama-cpp-python", "jinja2", "numpy", "pydantic", "uvicorn"}
-    assert not required(folder) & {"pytest", "torch", "openvino", "openai", "scipy", "gguf"}
+    assert required(folder) == {"llama-cpp-python", "jinja2", "psutil", *EVERY_CHECKERS}
     for file in filter(os.path.isfile, folder.rglob("*")):
         assert bytes(project.path) not in file.read_bytes()
     assert main(["export", "out/checker.json", "again"]) == 0
@@ -78,8 +90,7 @@ def test_the_users_modules_go_with_it_and_their_files_on_request(
     assert main([*arguments, "--include=../other"]) == 2
     assert main([*arguments, "--include=own/bad.txt"]) == 0
     folder = project.path / "out"
-    assert "tqdm" in required(folder)
-    assert not required(folder) & {"scipy", "llama-cpp-python", "openvino", "pytest"}
+    assert required(folder) == {"tqdm", *EVERY_CHECKERS}
     assert not (folder / "own/unused.py").exists()
     assert elsewhere(folder, tmp_path, "fine", "wrong")[0] == ["PASS", "FAIL"]
 

@@ -18,6 +18,7 @@ _EAGER_ONLY = (
     "pytest_judge.engines.opening",
     "pytest_judge.models.cache",
     "pytest_judge.models.fetch",
+    "pytest_judge.support.sandbox.worker",
 )
 
 
