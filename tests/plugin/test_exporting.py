@@ -1,6 +1,8 @@
 """`pytest-judge export`: a folder that runs somewhere else."""
 
 import errno
+import hashlib
+import json
 import os
 import re
 import shutil
@@ -118,3 +120,11 @@ def test_the_folder_is_whole_or_absent(project, certified, fault, monkeypatch, c
     assert [each.name for each in (project.path / "to").iterdir()] == ["out"]
     assert main(arguments) == 2
     assert "is in the way" in capsys.readouterr().err
+
+
+def test_the_model_goes_in_the_precision_that_was_certified(project, on_a_model, certified):
+    project.write("models.toml", '[models.wide]\npath = "tiny.gguf"\nprecision = "bf16"')
+    path = certified("wide", "own.judge.yaml", pairs=0)
+    assert main(["export", str(path), "out"]) == 0
+    copied = hashlib.sha256((project.path / "out/models/wide.gguf").read_bytes()).hexdigest()
+    assert copied == json.loads(path.read_text())["models"]["wide"]["fingerprint"]

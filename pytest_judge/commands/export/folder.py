@@ -28,8 +28,8 @@ from pytest_judge.models.entries import (
     ServerEntry,
     moved_to,
 )
-from pytest_judge.models.fetch import fetch_gguf
 from pytest_judge.support.decoding import read_text
+lazy from pytest_judge.engines.llama.precision import model_file
 
 _CHECKER, _REQUIREMENTS, _MODELS, _WHEELS = "checker.json", "requirements.txt", "models", "wheels"
 _DRAFT = ".judge.export"
@@ -91,7 +91,7 @@ def _write_code(certificate: Certificate, engines: Engines, draft: Path) -> list
 def _copy_model(entry: ModelEntry, draft: Path) -> ModelEntry | None:
     match entry:
         case HubEntry() | PathEntry():
-            source, suffix = fetch_gguf(entry), ".gguf"
+            source, suffix = model_file(entry), ".gguf"
         case HubClassifier() | PathClassifier():
             source, suffix = fetch_classifier(entry), ""
         case _:

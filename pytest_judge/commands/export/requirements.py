@@ -9,7 +9,7 @@ from pytest_judge.deciding.certificate import Certificate
 from pytest_judge.deciding.pins import Engines, own_functions
 from pytest_judge.models.entries import FunctionEntry
 
-_ALWAYS = ("pytest_judge.checker", "pytest_judge.commands", "pytest_judge.models.fetch")
+_ALWAYS = ("pytest_judge.checker", "pytest_judge.commands")
 # What these load lazily is for measuring, for other commands and engines, or for getting a model.
 _EAGER_ONLY = (
     "pytest_judge",
