@@ -68,7 +68,7 @@ def conversion(folder: Path) -> None:
 
 def at_sizes(folder: Path, sizes: Sequence[int], only: str) -> None:
     inputs.write_judges(folder)
-    copies = ["--judge-data=copies.jsonl", "--judge-report=copies"]
+    copies = ["--judge-data=copies.jsonl", "--judge-columns=label=", "--judge-report=copies"]
     run(folder, "--judge-model=judges:same", *copies, "--judge-certify=0.9")
     cells: dict[str, list[str]] = {}
     with serving(_pass_at_once) as url:

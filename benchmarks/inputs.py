@@ -36,7 +36,7 @@ def second(reference, text): return odds(reference + text, 1)
 def write_judges(folder: Path) -> None:
     (folder / "judges.py").write_text(_JUDGES)
     (folder / "noisy.py").write_text(_NOISY)
-    copies = ({"reference": f"{n} boxes", "text": f"{n} boxes"} for n in range(1000, 1600))
+    copies = (dict.fromkeys(["reference", "text"], pair(n)["reference"]) for n in range(600))
     write_lines(folder / "copies.jsonl", copies)
 
 
