@@ -25,14 +25,16 @@ from pytest_judge.certification.evidence import (
 from pytest_judge.certification.selection import Candidate, thresholds
 from pytest_judge.certification.trial import Fresh, Trial, Unit, tallied
 from pytest_judge.deciding.certificate import Tally
+from pytest_judge.deciding.decisions import decide
 from pytest_judge.deciding.design import Design
 from pytest_judge.deciding.opinions import Ask, Floats
 from pytest_judge.records import Label
-from pytest_judge.running.progress import Say
+from pytest_judge.running.progress import Progress, Say
 from pytest_judge.voting import Votes
 
 DEFAULT_ACCEPTED = 0.25
 RUNGS = 24
+_BETWEEN_LINES = 64  # items asked between two chances to show progress
 # The threshold is pushed to the one limit and the share accepted is stated at its bound, so either
 # may be wrong, and they share the risk.
 _LET_THROUGH_RISK = 0.8 * RISK
@@ -89,6 +91,7 @@ class SafePass:
         say: Say,
     ) -> Trial:
         units = _within(fresh, budget)
+        items = [item for own in units.values() for unit in own for item in unit]
 
         def tested(rung: Design, label: Label) -> Evidence:
             return Evidence(fresh[label].largest).plus(tallied(rung, units[label], ask))
@@ -97,11 +100,16 @@ class SafePass:
             passed = tested(rung, "fail").rate(lambda unit: (unit.errors, unit.texts))
             return passed.ends_under(self.let_through, _LET_THROUGH_RISK)
 
+        # Every rung reads the same replies.
+        progress = Progress(say)
+        for done in range(0, len(items), _BETWEEN_LINES):
+            progress.update(f"testing: {done} of {len(items)} items", done, len(items) - done)
+            decide(design, items[done : done + _BETWEEN_LINES], ask)
+
         ladder = self._ladder(design, candidate)
         safe = list(itertools.takewhile(is_safe, ladder))
         design = safe[-1] if safe else ladder[0]
         seen = {label: tested(design, label) for label in units}
-        items = [item for own in units.values() for unit in own for item in unit]
         if not safe:
             return Trial("broken", design, seen, items)
 

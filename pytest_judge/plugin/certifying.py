@@ -35,7 +35,7 @@ class Certifying(TaskCollection):
         super().__init__(config, settings)
         self._promise = parse_promise(settings.certify)
         self._say = functools.partial(say, config)
-        self._judges = make_judges(config, settings, self._say)
+        self._judges = make_judges(config, settings)
         self._task: Task | None = None
         self._lines: list[str] = []
 
