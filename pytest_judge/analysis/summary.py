@@ -128,8 +128,15 @@ def summarise(
         repeats=tuple(_repeats(probed)),
         tokens=_tokens([result for own in probed.values() for result in own]),
         judges=dict(judges),
-        notes=tuple(notes),
+        notes=(*notes, *_unasked_thinking(results)),
     )
+
+
+def _unasked_thinking(results: Sequence[Result]) -> Iterator[str]:
+    """A server whose entry does not say how it thinks may do so whatever it is asked."""
+    thought = (r.model for r in results if not r.think and (r.thinking or r.thinking_tokens))
+    for model in dict.fromkeys(thought):
+        yield f'{model} thought although it was not asked to. Set thinking = "always" in its entry.'
 
 
 def _without_trust(row: Row) -> Row:

@@ -1,11 +1,13 @@
 """Heads: small linear models over the members' outputs, fitted to the calibration labels."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 lazy from sklearn.linear_model import LogisticRegression
 lazy from sklearn.model_selection import GroupKFold
 
+from pytest_judge.analysis.statistics import auc
 from pytest_judge.certification.selection import Calibrated
 from pytest_judge.deciding.design import Head, Stage
 from pytest_judge.deciding.opinions import Floats, Opinion, head_inputs
@@ -17,6 +19,12 @@ LEAST_REFERENCES = 10  # with each label
 # the one penalty holds them back more than the few scores.
 HIDDEN_SCALES = (0.03, 0.1)
 FREE_SECONDS = 0.005
+
+
+class _Fit(NamedTuple):
+    coefficients: Floats  # the intercept, then the weights
+    held_out: Floats  # each row's score from a fit that never saw its reference
+    auc: float
 
 
 def fit_heads(
@@ -39,13 +47,16 @@ def fit_heads(
             continue
         inputs = np.array([head_inputs(by_item[n], items[n], hidden=True) for n in answered])
         plain = inputs.shape[1] - sum(len(each.hidden) for each in example)
-        for scale in (0, *HIDDEN_SCALES) if plain < inputs.shape[1] else (0,):
-            own = inputs if scale else inputs[:, :plain]
-            scales = np.where(np.arange(own.shape[1]) < plain, 1, scale)
-            weights, held_out = _fit(own, scales, [items[n] for n in answered])
+        own = [items[n] for n in answered]
+        fits = [_fit(inputs[:, :plain], np.ones(plain), own)]
+        if (hidden := inputs.shape[1] - plain) > 0:
+            scales = (np.repeat([1, scale], [plain, hidden]) for scale in HIDDEN_SCALES)
+            fits.append(max((_fit(inputs, each, own) for each in scales), key=lambda fit: fit.auc))
+        for fit in fits:
             scores = np.full(len(items), np.nan)
-            scores[answered] = held_out
-            head = Head(reads_hidden=scale > 0, weights=tuple(weights[1:]), intercept=weights[0])
+            scores[answered] = fit.held_out
+            intercept, *weights = fit.coefficients.tolist()
+            head = Head(reads_hidden=len(weights) > plain, weights=(*weights,), intercept=intercept)
             stage = Stage(members=tuple(each.stage.members[0] for each in team), head=head)
             seconds, noise = sum(each.seconds for each in team), max(each.noise for each in team)
             yield Calibrated(stage, scores, seconds, noise)
@@ -57,11 +68,8 @@ def _can_be_fitted(items: Sequence[Item]) -> bool:
     return min(len(right), len(wrong)) >= LEAST_REFERENCES
 
 
-def _fit(inputs: Floats, scales: Floats, items: Sequence[Item]) -> tuple[Floats, Floats]:
-    """The intercept and weights, and each row's score from a fit that never saw its reference.
-
-    The head is the mean of the folds' fits, so that its scores are on the scale of theirs.
-    """
+def _fit(inputs: Floats, scales: Floats, items: Sequence[Item]) -> _Fit:
+    """The mean of the folds' fits, so that its scores are on the scale of theirs."""
     is_right = np.array([item.label == "pass" for item in items])
     folds = GroupKFold(FOLDS).split(inputs, groups=[item.reference_group for item in items])
     fits, scores = [], np.empty(len(items))
@@ -74,4 +82,4 @@ def _fit(inputs: Floats, scales: Floats, items: Sequence[Item]) -> tuple[Floats,
         intercept = model.intercept_[0] - mean @ weights
         scores[held_out] = inputs[held_out] @ weights + intercept
         fits.append([intercept, *weights])
-    return np.mean(fits, axis=0), scores
+    return _Fit(np.mean(fits, axis=0), scores, auc(scores[is_right], scores[~is_right]) or 0)

@@ -12,6 +12,7 @@ from pytest_judge.certification.proof import TEST, Proof
 from pytest_judge.certification.trial import Trial, tallied
 from pytest_judge.deciding import probes
 from pytest_judge.deciding.certificate import Certificate, CertifiedModel, Data, Tally, Tested
+from pytest_judge.engines.opening import as_opened
 from pytest_judge.errors import JudgeError
 from pytest_judge.questions.plans import plant
 from pytest_judge.questions.tasks import builtin_task_files, load_task
@@ -46,7 +47,9 @@ def issue(proof: Proof, data: Data, graders: Mapping[str, str | None], asker: As
         persuasion=_persuade(trial, asker),
         models={
             name: CertifiedModel(
-                entry=j.entry, fingerprint=j.info.fingerprint, engine=j.info.engine
+                entry=as_opened(j.entry, j.info),
+                fingerprint=j.info.fingerprint,
+                engine=j.info.engine,
             )
             for name, j in judges.items()
         },

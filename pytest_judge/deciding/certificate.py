@@ -120,4 +120,11 @@ def _from_format_1(document: dict[str, Any]) -> dict[str, Any]:
     design = dict(document["design"])
     most = design.pop("max_characters", None)
     design["longest"] = {"reference": most, "text": most}
+    match document:
+        case {"models": {**models}}:
+            for model in models.values():
+                match model:
+                    # Its file ran as it was, and `main_gpu` had no effect.
+                    case {"entry": {"main_gpu": _} as entry}:
+                        entry |= {"precision": None, "main_gpu": None}
     return {**document, "promise": str(document.get("target")), "design": design}

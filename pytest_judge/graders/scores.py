@@ -27,7 +27,7 @@ def score_of_words(
 def read_score(_reply: str, *, score: float | None, band: Band) -> Reading:
     """PASS above the band, FAIL below it, and no answer inside it."""
     if score is None:
-        return Reading(None, "unsure: too little probability on the answer words")
+        return Reading(None, "unsure: it puts too little on either answer")
     low, high = band
     verdict = VERDICTS[int(by_band(score, low, high))]
     if verdict == UNSURE:

@@ -14,7 +14,6 @@ from pytest_judge.analysis.summary import TaskInfo, summarise
 from pytest_judge.certification.asking import CERTIFIABLE
 from pytest_judge.certification.procedure import Findings, certify
 from pytest_judge.certification.promises import Promise, parse_promise
-from pytest_judge.certification.proof import CALIBRATION, TEST
 from pytest_judge.errors import JudgeError
 from pytest_judge.plugin.checks import Check, CheckFile
 from pytest_judge.plugin.collection import TaskCollection
@@ -65,7 +64,9 @@ class Certifying(TaskCollection):
     def _checks(self, file: CheckFile) -> Iterator[Check]:
         task = self.task_at(file.path)
         if task is None or task.exercise:
-            raise JudgeError(f"{file.path} gives no verdicts to certify. Name another task.")
+            raise JudgeError(
+                f"{file.path} is an exercise, which cannot be certified. Name another."
+            )
         if self._task:
             raise JudgeError(
                 f"a certificate is about one task, and both {self._task.name} and {task.name} "
@@ -91,7 +92,8 @@ class Certifying(TaskCollection):
         judges = describe_judges(self.settings, self._judges)
         target = getattr(self._promise, "target", self.settings.target)
         data = str(shown(self.config, task.data)) if task.data else None
-        parts = [TaskInfo(name=part, framings={}, data=data) for part in (CALIBRATION, TEST)]
+        names = dict.fromkeys(result.task for result in found.results)
+        parts = [TaskInfo(name=part, framings={}, data=data) for part in names]
         summary = summarise(found.results, judges=judges, partial=None, target=target, tasks=parts)
         tallies = {label: asdict(each) for label, each in trial.tallies.items()} if trial else {}
         outcome = {
@@ -103,7 +105,7 @@ class Certifying(TaskCollection):
             "provable": found.provable and str(found.provable),
         }
         extra = {"run": asdict(self.settings.plan), "certification": outcome}
-        files = render_files(found.results, as_certified(summary, found), extra, lines)
+        files = render_files(found.results, as_certified(summary, found), extra)
         if found.certificate:
             files[folder.CHECKER] = found.certificate.model_dump_json(indent=2) + "\n"
         if kept := folder.publish_certification(report, files):

@@ -61,6 +61,9 @@ class TaskCollection(Job):
                 f"{path} and {self._paths[task.name]} both define the task {task.name!r}. "
                 "Give one of them another file name, or a 'name'."
             )
+        if task.lacks and set(self.settings.tasks) == set(builtin_task_files()):
+            self.notes.append(f"{task.name} was left out: {task.lacks}")
+            return None
         overrides = (
             options.typed(self.config, "relation") or "relation" not in task.model_fields_set
         )

@@ -26,6 +26,7 @@ from pytest_judge.records import (
     model_label,
 )
 from pytest_judge.support.functions import load_function, parameter_names
+lazy from pytest_judge.support.sandbox.client import SandboxError
 
 _NO_ITEM = Item(0, "", "", "pass")
 _ANY_MODEL = JudgeInfo("", "", None)
@@ -146,7 +147,7 @@ def grade(result: Result) -> Result:
 
 
 def _outcome(result: Result) -> Outcome:
-    if result.answer is None and result.band and result.score is not None:
+    if result.answer is None and result.band and (result.score is not None or not result.messages):
         return "unsure"
     if result.answer is None:
         return "unreadable" if result.is_whole else "cut_off"
@@ -180,6 +181,8 @@ def _read(result: Result) -> Reading:
         wanted = _keywords(grader)
         arguments = {name: value for name, value in offered.items() if name in wanted}
         return _as_reading(grader(result.reply, **arguments), result)
+    except SandboxError:
+        raise  # the machine's fault, and not the grader's
     except Exception as error:
         raise GraderCrashError(
             f"the grader {result.grader or grader.__name__} failed on {result.id}: "

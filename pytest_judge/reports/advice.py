@@ -8,6 +8,7 @@ from pytest_judge.analysis.conclusion import Standing
 from pytest_judge.analysis.scores import Row
 from pytest_judge.analysis.summary import Summary, TaskInfo
 from pytest_judge.analysis.trust import INVERTED
+from pytest_judge.items.code.functions import CODE_REVIEW
 from pytest_judge.questions.framings import FRAMINGS
 from pytest_judge.questions.tasks import MAX_ITEMS
 from pytest_judge.records import base_model
@@ -35,6 +36,8 @@ def advise(summary: Summary) -> Advice | None:
         )
     if row.source == "mutated":
         return _on_mutations(summary, best, row)
+    if row.task == CODE_REVIEW and best.trust == "trusted":
+        return None  # a checker is for texts
     is_provable = row.source == "generated" or _has_labels_for_target(summary, row)
     if best.trust == "trusted" and is_provable and _is_certifiable(row):
         return _certify(summary, row)

@@ -22,7 +22,6 @@ def render_files(
     results: Sequence[Result],
     summary: Summary,
     extra: Mapping[str, Any],
-    certificate: Sequence[str] = (),
 ) -> dict[str, str]:
     """File names and their contents. `extra` goes into summary.json."""
     versions = {name: version(name) for name in ("pytest-judge", "pytest")}

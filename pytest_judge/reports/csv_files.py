@@ -2,14 +2,9 @@
 
 import csv
 import io
-import re
 
 from pytest_judge.analysis.tables.table import Cell, Table
-from pytest_judge.support.printing import harmless
-
-# Where a spreadsheet could see a formula begin. One that splits at semicolons or tabs ignores our
-# quotes, so for it a cell also starts after those, and after a line break.
-_FORMULA = re.compile(r'(?:^|(?<=[;\t\n]))(?=(?:[^\S\t\n]|")*[-=+@－＝＋＠])')
+from pytest_judge.support.formulas import inert
 
 
 def render_csv(table: Table) -> str:
@@ -21,4 +16,4 @@ def render_csv(table: Table) -> str:
 
 
 def _inert(cell: Cell) -> Cell:
-    return _FORMULA.sub("'", harmless(cell)) if isinstance(cell, str) else cell
+    return inert(cell) if isinstance(cell, str) else cell

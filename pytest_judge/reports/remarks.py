@@ -71,7 +71,7 @@ def on_models(summary: Summary) -> Iterator[str]:
 
 def on_run(summary: Summary) -> Iterator[str]:
     """The footnotes, the notes and the cost."""
-    rows, tokens = summary.rows, summary.tokens
+    rows = summary.rows
     for each in summary.yardsticks:
         longer = each.shortness_auc < 0.5
         yield (
@@ -97,6 +97,14 @@ def on_run(summary: Summary) -> Iterator[str]:
     if ties := sum(row.near_ties for row in rows):
         tests = sum(row.tests for row in rows)
         yield f"near-ties, which another batch may answer differently: {ties} of {tests} tests"
+    yield from _circumstances(summary)
+
+
+def _circumstances(summary: Summary) -> Iterator[str]:
+    tokens = summary.tokens
+    for judge in summary.judges.values():
+        if judge.chats and (precision := judge.settings.get("precision")):
+            yield f"{judge.name} ran in {precision.upper()} precision"
     yield from (f"note: {note}" for note in summary.notes)
     if tokens.prompt or tokens.generated:
         yield (

@@ -1,8 +1,10 @@
 import hashlib
+import json
 import os
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 from types import SimpleNamespace
 
 import gguf
@@ -10,6 +12,7 @@ import numpy as np
 import pytest
 import tiny_models
 
+from pytest_judge.deciding.certificate import read_certificate
 from pytest_judge.engines import memory
 from pytest_judge.engines.llama import precision
 from pytest_judge.engines.opening import as_opened, open_engine
@@ -97,6 +100,16 @@ def test_an_entry_as_opened_runs_the_same_on_another_cpu(machine, tmp_path, file
     info = open_engine(CONVERTED).info
     machine.features = there
     assert open_engine(as_opened(CONVERTED, info)).info == info
+
+
+@pytest.mark.parametrize(("file", "kept"), [("q8.gguf", "q8_0"), ("f32.gguf", "f32")])
+def test_a_released_checker_runs_its_file_as_it_is(machine, tmp_path, file, kept):
+    machine.file = tmp_path / file
+    document = json.loads((Path(__file__).parents[1] / "released/checker.json").read_text())
+    document["models"]["literal"]["entry"] = {"name": "m", "repo": "lab/tiny", "main_gpu": 0}
+    (tmp_path / "checker.json").write_text(json.dumps(document))
+    entry = read_certificate(tmp_path / "checker.json").models["literal"].entry
+    assert (runs_in(entry), entry.main_gpu) == (kept, None)
 
 
 def test_a_copy_is_made_once_and_follows_its_source(machine, tmp_path, capsys):

@@ -30,6 +30,7 @@ REPLIES = [
     ("FAIL", "The hour differs.\n\nFAIL\n\nI hope that helps."),
     ("FAIL", "It is not a PASS; it is a FAIL."),
     ("FAIL", "PASS. Wait, the hour differs. FAIL."),
+    (None, "PASS\n\nWait, actually the date differs."),
     ("FAIL", "FAIL: wrong hour"),
     ("FAIL", "FAIL - does not match"),
     ("FAIL", "No, the hour differs."),

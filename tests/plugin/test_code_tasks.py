@@ -66,7 +66,6 @@ def test_without_the_extra_a_named_task_says_how_to_install_it(project, monkeypa
     assert f"{task}: {INSTALL}" in run.outlines
 
 
-@pytest.mark.xfail
 def test_without_the_extra_all_says_what_it_left_out(project, monkeypatch):
     monkeypatch.setitem(sys.modules, "eryx", None)
     run = project.run("--judge-model=literal", "--judge-task=all", "--judge-items=6")

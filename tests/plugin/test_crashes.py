@@ -69,7 +69,7 @@ def test_a_judges_exception_prints_no_commands(hostile, job):
     assert_harmless(hostile.run("--judge-data=pairs.csv", "--judge-model=loud:crash", *job))
 
 
-@pytest.mark.parametrize("job", [["--judge-certify=0.9"], ["--judge-audit"]], ids=str)
+@pytest.mark.parametrize("job", [[], ["--judge-certify=0.9"], ["--judge-audit"]], ids=str)
 def test_a_columns_name_prints_no_commands(hostile, job):
     hostile.write("pairs.jsonl", json.dumps({COMMANDS: "a", "other": "b"}))
     model = [] if "--judge-audit" in job else ["--judge-model=literal"]

@@ -17,6 +17,7 @@ from pytest_judge.commands.export import requirements
 from pytest_judge.commands.export.wheels import write_wheel
 from pytest_judge.deciding.certificate import MAX_MEGABYTES, Certificate, read_certificate
 from pytest_judge.deciding.pins import Engines, located, open_certified, own_functions
+from pytest_judge.engines.llama.precision import model_file
 from pytest_judge.errors import JudgeError
 from pytest_judge.models.classifier.fetch import fetch_classifier
 from pytest_judge.models.entries import (

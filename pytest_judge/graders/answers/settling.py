@@ -9,7 +9,7 @@ from pytest_judge.graders.answers.commitments import (
     sentences_of,
 )
 from pytest_judge.graders.answers.grammar import NOBODY, Form, Rank, mark
-from pytest_judge.graders.answers.proof import proves_pass
+from pytest_judge.graders.answers.proof import objection, proves_pass
 from pytest_judge.graders.sentences import wording
 from pytest_judge.records import Reading
 
@@ -120,6 +120,7 @@ def _strongest(
     weak = chosen.rank <= Rank.ALONE
     if (
         (doubted and cut_off)
+        or (doubted and chosen.answer == passing and objection("\n".join(sentences[doubts[-1] :])))
         or any(_RETRACTION.search(each) for each in rest)
         or ((doubted or weak) and any(rejects(each, chosen.answer) for each in rest))
     ):
