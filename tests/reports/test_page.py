@@ -12,6 +12,8 @@ from pages import MARKUP, certification_of, page_of, summary_of
 
 from pytest_judge.analysis.baseline import Baseline
 from pytest_judge.analysis.summary import TaskInfo
+from pytest_judge.analysis.tables.table import Table
+from pytest_judge.reports.html.page import render_page
 from pytest_judge.reports.terminal import summary_lines
 
 
@@ -43,9 +45,13 @@ def test_the_conclusion_comes_first_then_scores_plots_and_misses():
     page = page_of(make_verdicts("P" * 12, "P" * 12))
     order = re.findall(r'<(?:header|section) id="(\w+)">', page)
     assert order == ["conclusion", "scores", "plots", "misses", "tables"]
-    assert words(part(page, "header", "conclusion")).startswith(
-        "pytest-judge report tiny cannot be trusted at 90%. It caught 0 of 12 wrong texts (0%) "
-        "and accepted 12 of 12 right texts (100%). Try a larger model"
+    assert (
+        words(part(page, "header", "conclusion"))
+        .partition("items. ")[2]
+        .startswith(
+            "tiny cannot be trusted at 90%. It caught 0 of 12 wrong texts (0%) "
+            "and accepted 12 of 12 right texts (100%). Try a larger model"
+        )
     )
     row = "tiny verdict 0/12 0% (0-22%) 12/12 100% (78-100%) 0.0 not trusted passes nearly"
     assert row in words(part(page, "section", "scores"))
@@ -150,6 +156,14 @@ def test_ten_thousand_misses_share_their_prompt_prefix():
     assert len(packed_misses(page)["rows"]) == 10_000
     assert page.count(rubric) == 1
     assert len(part(page, "section", "misses")) < 3_000_000
+
+
+def test_a_long_table_says_what_it_leaves_to_its_file():
+    table = Table("Flips", ("text",), tuple((f"{n} {'word ' * 100}",) for n in range(501)))
+    results = make_verdicts("F", "")
+    shown = part(render_page(results, summary_of(results), {"f.csv": table}), "section", "tables")
+    assert "f.csv, the first 500 of its 501 lines" in shown
+    assert shown.count("…</td>") == 500
 
 
 def test_the_page_does_not_import_plotly():

@@ -79,7 +79,7 @@ def _outline(lines: Iterable[str]) -> list[tuple[str, list[str]]]:
     """The terminal's lines as headings with their details, and with no line wrapped."""
     outline: list[tuple[str, list[str]]] = []
     for line in filter(None, "\n".join(lines).replace("\n    ", " ").split("\n")):
-        if line.startswith(" "):
+        if outline and line.startswith(" "):
             outline[-1][1].append(line.strip())
         else:
             outline.append((line, []))
