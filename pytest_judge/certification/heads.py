@@ -17,7 +17,7 @@ FOLDS = 5
 LEAST_REFERENCES = 10  # with each label
 # Inputs are standardised, and the hidden state's hundreds are then shrunk by one of these, so that
 # the one penalty holds them back more than the few scores.
-HIDDEN_SCALES = (0.03, 0.1)
+HIDDEN_SCALES = (0.03, 0.1, 0.3)
 FREE_SECONDS = 0.005
 
 

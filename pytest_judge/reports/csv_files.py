@@ -3,7 +3,7 @@
 import csv
 import io
 
-from pytest_judge.analysis.tables.table import Cell, Table
+from pytest_judge.analysis.tables.table import Table
 from pytest_judge.support.formulas import inert
 
 
@@ -11,9 +11,5 @@ def render_csv(table: Table) -> str:
     """Numbers stay numbers. Text that could pass for a formula gets an apostrophe before it."""
     text = io.StringIO()
     rows = [table.columns, *table.rows]
-    csv.writer(text, lineterminator="\n").writerows(map(_inert, row) for row in rows)
+    csv.writer(text, lineterminator="\n").writerows(map(inert, row) for row in rows)
     return text.getvalue()
-
-
-def _inert(cell: Cell) -> Cell:
-    return inert(cell) if isinstance(cell, str) else cell

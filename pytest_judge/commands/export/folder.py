@@ -30,7 +30,6 @@ from pytest_judge.models.entries import (
     moved_to,
 )
 from pytest_judge.support.decoding import read_text
-lazy from pytest_judge.engines.llama.precision import model_file
 
 _CHECKER, _REQUIREMENTS, _MODELS, _WHEELS = "checker.json", "requirements.txt", "models", "wheels"
 _DRAFT = ".judge.export"
