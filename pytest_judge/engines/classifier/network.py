@@ -21,8 +21,9 @@ class Network:
     def __init__(self, entry: ClassifierEntry, folder: Path, card: Card, workers: int) -> None:
         self._name, self._padding = entry.name, card.padding
         core = openvino.Core()
-        weights = np.frombuffer(read_verified(folder, WEIGHTS, card), np.uint8)
-        graph = core.read_model(read_verified(folder, GRAPH, card), openvino.Tensor(weights.copy()))
+        self._weights = np.frombuffer(read_verified(folder, WEIGHTS, card), np.uint8)
+        weights = openvino.Tensor(self._weights, shared_memory=True)
+        graph = core.read_model(bytes(read_verified(folder, GRAPH, card)), weights)
         threads = max((entry.threads or os.process_cpu_count() or 1) // workers, 1)
         self._batch_tokens = _TOKENS_FOR_EACH_THREAD * threads
         # Pinned, the threads of two processes would sit on the same cores.

@@ -40,11 +40,13 @@ def read_card(folder: Path) -> Card:
         raise JudgeError(f"{folder / CARD} is damaged. {_AGAIN}") from error
 
 
-def read_verified(folder: Path, name: str, card: Card) -> bytes:
+def read_verified(folder: Path, name: str, card: Card) -> bytearray:
     """The bytes that are hashed are the ones that run, whatever happens to the file later."""
     path = folder / name
     try:
-        content = path.read_bytes()
+        with path.open("rb") as file:
+            content = bytearray(path.stat().st_size)  # writable, so that OpenVINO needs no copy
+            file.readinto(content)
     except OSError as error:
         raise JudgeError(f"cannot read {path}: {error.strerror}. {_AGAIN}") from error
     if hashlib.sha256(content).hexdigest() != card.files.get(name):
