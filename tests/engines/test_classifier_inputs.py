@@ -78,6 +78,9 @@ def test_courtesies_lead_ins_and_citations_are_left_out():
         "Is it not free?",
         "Shipping is free:",
         "Here is why shipping is free:",
+        "Shipping is free, as follows:",
+        "It is free if you follow these steps:",
+        "The following cannot be shipped:",
     ],
 )
 def test_what_may_claim_something_is_read_as_it_is(sentence):
@@ -91,6 +94,31 @@ def test_a_text_of_courtesies_alone_is_judged_whole():
 def test_a_pronoun_is_also_read_after_the_sentence_that_it_points_to():
     found = statements("Ann is the mayor. She won. In May she left. Bea stayed.")
     assert found[4:] == ["Ann is the mayor. She won.", "Ann is the mayor. In May she left."]
+
+
+def test_a_repeated_sentence_is_read_after_each_that_it_points_to():
+    found = statements("Ann led. She resigned. Bea led. She resigned.")
+    assert found[3:] == ["Ann led. She resigned.", "Bea led. She resigned."]
+
+
+def test_a_short_item_is_also_read_after_the_line_that_opens_its_list():
+    text = "The following items can be returned:\n- Shoes\n- Hats\nKeep the receipt."
+    assert statements(text, "Which items can be returned?")[3:] == [
+        "The following items can be returned: Shoes",
+        "The following items can be returned: Hats",
+    ]
+    assert statements("Here is a summary:\n- Red shoes\n- Hats") == ["Red shoes", "Hats"]
+
+
+def test_a_negated_lead_in_is_never_left_out():
+    lead_in = "The following cannot be returned:"
+    assert lead_in in statements(f"{lead_in}\n- Shoes on sale.", "What can be returned?")
+
+
+def test_a_courtesy_that_says_yes_is_read_with_its_question():
+    text = "Certainly! Orders ship on every working day."
+    assert statements(text, "Can I cancel?")[0] == 'The answer to "Can I cancel?" is: Certainly!'
+    assert statements(text, "Can you tell me when orders ship?") == [text.removeprefix("Certainly! ")]
 
 
 def test_a_bare_answer_is_read_with_its_question():

@@ -18,13 +18,19 @@ CHATTER = terms(
 
 # "Paris." and "No." claim nothing without their question, which then joins the claim.
 _BARE_WORDS = 5
-_YES_OR_NO = re.compile(r"(?i)(?:yes|no)[.!]?")
+_YES_OR_NO = re.compile(r"(?i)(?:yes|no|sure|certainly|of course)[.!]?")
+# To such a question, "Sure!" is a yes, and so is a lead-in that repeats its words.
+_ASKS_WHETHER = re.compile(
+    r"(?i)\s*(?:is|are|was|were|am|do|does|did|has|have|can|could|may|must|should|will|would)\b"
+    r"(?! you (?:please )?(?:tell|explain|summari[sz]e|describe|list|give|show|provide|help)\b)"
+)
 
+_FRAGMENT = re.compile(r"(?!\().*[^.!?]")  # neither a sentence nor an aside
 _JOINED_CHARACTERS = 600  # more would leave no room for their evidence
 
 # It announces a list. "Shipping is free:" and "Here is why it is free:" answer the question.
 _LEAD_IN = re.compile(
-    r"(?i)(?!.*(?:\b(?:why|reasons?|because|since|not|no|never)\b|n['’]t))"
+    r"(?i)(?!.*(?:\b(?:why|reasons?|because|since|not|no|never|cannot|unable)\b|n['’]t))"
     r"(?=.*\b(?:here|follow|steps?\b|summar|(?:are|includes?):)).*:"
 )
 _COURTESY = re.compile(
@@ -57,18 +63,23 @@ class Claim(NamedTuple):
 
 def claims(text: str, question: str = "") -> list[Claim]:
     """At least one: a text that seems to claim nothing is judged whole."""
-    asked = terms(question)
-    found = [Claim(sentence, _uncited(sentence)) for sentence in dict.fromkeys(sentences(text))]
-    kept = [claim for claim in found if not _says_nothing(claim.statement, asked)]
-    kept = kept or [Claim(text, text)]
-    is_alone = len(kept) == 1 and is_bare(kept[0].statement)
+    asked, asks_whether = terms(question), bool(_ASKS_WHETHER.match(question))
+    idle = CHATTER - asked if asks_whether else CHATTER | asked
+    found = [Claim(sentence, _uncited(sentence)) for sentence in sentences(text)]
+    kept = [
+        claim
+        for claim in found
+        if (asks_whether and _YES_OR_NO.fullmatch(claim.statement))
+        or not _says_nothing(claim.statement, idle)
+    ] or [Claim(text, text)]
+    is_alone = len(set(kept)) == 1 and is_bare(kept[0].statement)
     answers = [
         Claim(sentence, f'The answer to "{question}" is: {statement}')
         if question and (is_alone or _YES_OR_NO.fullmatch(statement))
         else Claim(sentence, statement)
         for sentence, statement in kept
     ]
-    return [*answers, *_with_antecedents(kept)]
+    return list(dict.fromkeys([*answers, *_with_antecedents(kept), *_with_lead_ins(found, asked)]))
 
 
 def is_bare(text: str) -> bool:
@@ -81,10 +92,23 @@ def _with_antecedents(found: Iterable[Claim]) -> Iterator[Claim]:
     for claim in found:
         if not (named and points_back(claim.statement)):
             named = claim
-        elif len(named.statement) + len(claim.statement) <= _JOINED_CHARACTERS:
-            yield Claim(
-                f"{named.sentence} {claim.sentence}", f"{named.statement} {claim.statement}"
-            )
+        else:
+            yield from _joined(named, claim)
+
+
+def _with_lead_ins(found: Iterable[Claim], asked: frozenset[str]) -> Iterator[Claim]:
+    """Read alone, "Shoes" is supported by any mention, whatever its list is a list of."""
+    lead_in = None
+    for claim in found:
+        if claim.statement.endswith(":"):
+            lead_in = None if _says_nothing(claim.statement, CHATTER - asked) else claim
+        elif lead_in and is_bare(claim.statement) and _FRAGMENT.fullmatch(claim.statement):
+            yield from _joined(lead_in, claim)
+
+
+def _joined(first: Claim, second: Claim) -> Iterator[Claim]:
+    if len(first.statement) + len(second.statement) <= _JOINED_CHARACTERS:
+        yield Claim(f"{first.sentence} {second.sentence}", f"{first.statement} {second.statement}")
 
 
 def _uncited(sentence: str) -> str:
@@ -92,7 +116,7 @@ def _uncited(sentence: str) -> str:
     return sentence if rest == sentence else rest[:1].upper() + rest[1:]
 
 
-def _says_nothing(sentence: str, asked: frozenset[str]) -> bool:
+def _says_nothing(sentence: str, idle: frozenset[str]) -> bool:
     """Narrow on purpose, since nothing checks a sentence that is left out."""
-    is_lead_in = _LEAD_IN.fullmatch(sentence) and terms(sentence) <= CHATTER | asked
+    is_lead_in = _LEAD_IN.fullmatch(sentence) and terms(sentence) <= idle
     return bool(is_lead_in or not sentence or _COURTESY.fullmatch(sentence))
