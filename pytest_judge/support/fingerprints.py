@@ -7,7 +7,7 @@ import importlib
 import importlib.util
 import inspect
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from pytest_judge.support.functions import load_function
@@ -30,17 +30,19 @@ def fingerprint(name: str) -> str | None:
     package = home.partition(".")[0]
     modules, names = {home: _parsed(home, package)}, set(attributes.split("."))
     used: dict[ast.stmt, str] = {}
+    own = set(_defined(modules[home]))
     while new := {
         statement: module
         for module, statements in modules.items()
         for statement in statements
-        if statement not in used and _may_matter(statement, names)
+        if statement not in used and _may_matter(statement, names, own)
     }:
         used |= new
         for statement, module in new.items():
             names.update(_mentioned(statement))
             for other in set(_imported(statement, module)) - modules.keys():
                 modules[other] = _parsed(other, package)
+                own.update(_defined(modules[other]))
     code = (ast.unparse(each) for key in sorted(modules) for each in modules[key] if each in used)
     return hashlib.sha256("\n".join(code).encode()).hexdigest()
 
@@ -90,16 +92,35 @@ def origin_of(module: str) -> Path | None:
     return None
 
 
-def _may_matter(statement: ast.stmt, names: set[str]) -> bool:
+def _may_matter(statement: ast.stmt, names: set[str], own: set[str]) -> bool:
+    """`own` is what the user defined. Run on import, it may fill a table that the judge reads."""
     match statement:
         case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-            return statement.name in names
+            decorators = {name for each in statement.decorator_list for name in _called(each)}
+            return statement.name in names or bool(decorators & own)
+        case ast.Expr(value=value) if not own.isdisjoint(_called(value)):
+            return True
         case ast.Import() | ast.ImportFrom():
             bound = {(each.asname or each.name).partition(".")[0] for each in statement.names}
             return "*" in bound or not names.isdisjoint(bound)
         case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
             return name in names
     return not names.isdisjoint(_mentioned(statement))
+
+
+def _defined(statements: Iterable[ast.stmt]) -> Iterator[str]:
+    return (each.name for each in statements if isinstance(each, _DEFINITIONS))
+
+
+def _called(node: ast.expr) -> Iterator[str]:
+    """The names in a call or a decorator, without its arguments."""
+    match node:
+        case ast.Call(func=inner):
+            yield from _called(inner)
+        case ast.Attribute(value=inner, attr=name):
+            yield from (name, *_called(inner))
+        case ast.Name(id=name):
+            yield name
 
 
 def _mentioned(statement: ast.stmt) -> Iterator[str]:

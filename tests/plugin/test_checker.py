@@ -51,6 +51,22 @@ def test_only_a_change_to_the_code_that_judges_voids_it(
             Checker.load(path)
 
 
+@pytest.mark.parametrize(
+    "added",
+    [
+        "def add(rule):\n    WORDS.add(rule())\n@add\ndef rule():\n    return 'bad'\n",
+        "def configure():\n    WORDS.add('bad')\nconfigure()\n",
+    ],
+)
+def test_code_that_reaches_the_judge_only_on_import_is_pinned_too(project, certified, added):
+    project.write("own.py", OWN)
+    project.write("helpers.py", f"{HELPERS}\n{added}")
+    path = certified("own:judge")
+    project.write("helpers.py", f"{HELPERS}\n{added.replace('bad', 'poor')}")
+    with pytest.raises(JudgeError, match="own:judge is not the one"):
+        Checker.load(path)
+
+
 def test_a_judge_that_behaves_otherwise_never_decides(project, certified, monkeypatch):
     rows = (f"Box {n} weighs 5 kg.,Box {n} has {5 + n % 2} kg.,{1 - n % 2}" for n in range(400))
     project.write("pairs.csv", "\n".join(["reference,text,label", *rows]))
