@@ -224,6 +224,15 @@ def test_a_partial_run_leaves_a_whole_runs_report_alone(project):
     assert not (project.report / "partial" / "report.html").exists()
 
 
+def test_a_run_never_clears_away_its_own_baseline(project):
+    compared = project.report / "compared" / "results.jsonl"
+    project.run("--judge-model=literal")
+    project.run("--judge-model=literal", f"--judge-baseline={project.report / 'results.jsonl'}")
+    before = compared.read_bytes()
+    project.run("--judge-model=literal", f"--judge-baseline={compared}")
+    assert compared.read_bytes() == before
+
+
 @pytest.mark.parametrize("tail", [lambda n: " " * n, lambda n: f" (ticket {n})"])
 def test_copies_of_one_pair_earn_no_trust(project, tail):
     texts = {"pass": "It is scarlet.", "fail": "It is wrong."}
