@@ -13,7 +13,7 @@ from pytest_judge.records import Source, base_model
 from pytest_judge.support.counting import grouped
 
 Respect = Literal["framing", "thinking", "model", "task"]
-Finding = Literal["better", "worse", "trade-off", "no clear difference"]
+Upshot = Literal["better", "worse", "trade-off", "no clear difference"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +42,7 @@ class Comparison:
     accepted_better: int
     accepted_worse: int
     accepted_p: float
-    finding: Finding
+    finding: Upshot
     cut_offs_matter: bool  # had one side's been right, the test would find otherwise
 
     @property
@@ -120,7 +120,7 @@ def _comparison(
     )
 
 
-def _finding(lead: int, matches: Sequence[Match], caught: Paired, accepted: Paired) -> Finding:
+def _finding(lead: int, matches: Sequence[Match], caught: Paired, accepted: Paired) -> Upshot:
     """More items right is not enough: saying FAIL more often gets that where most are wrong."""
     clear_leads = {each.lead for each in (caught, accepted) if each.p < ALPHA}
     if len(clear_leads) == 2 or (lead and -lead in clear_leads):

@@ -34,7 +34,7 @@ _WEAKER_LIMITS = (0.05, 0.1, 0.15, 0.2)
 
 
 @dataclass(frozen=True)
-class Findings:
+class Certification:
     proof: Proof
     data: Data
     results: Sequence[Result]
@@ -51,7 +51,7 @@ def certify(
     think: Sequence[bool],
     promise: Promise,
     say: Say,
-) -> Findings:
+) -> Certification:
     # Hashed now, since the file may be edited while the code that was loaded runs on.
     graders = {task.grader: fingerprint(task.grader)} if task.grader else {}
     budget = plan.items or DEFAULT_BUDGET
@@ -74,7 +74,7 @@ def certify(
     may_retry = bool(task.data) and most == FOR_A_HEAD
     retry = (lambda weaker: attempt(weaker, asker)) if may_retry else None
     provable = None if certificate else _provable(proof, retry)
-    return Findings(proof, data, results, notes, curve, certificate, provable)
+    return Certification(proof, data, results, notes, curve, certificate, provable)
 
 
 def _items(task: Task, seed: int, count: int) -> tuple[Sequence[Item], Data, Sequence[str]]:

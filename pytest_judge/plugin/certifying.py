@@ -12,7 +12,7 @@ import pytest
 
 from pytest_judge.analysis.summary import TaskInfo, summarise
 from pytest_judge.certification.asking import CERTIFIABLE
-from pytest_judge.certification.procedure import Findings, certify
+from pytest_judge.certification.procedure import Certification, certify
 from pytest_judge.certification.promises import Promise, parse_promise
 from pytest_judge.errors import JudgeError
 from pytest_judge.plugin.checks import Check, CheckFile
@@ -87,7 +87,7 @@ class Certifying(TaskCollection):
             self._lines += ["These labels do prove a weaker promise:", self._again(found.provable)]
         return None if found.certificate else headline(found)
 
-    def _write(self, task: Task, found: Findings, lines: list[str]) -> Iterator[str]:
+    def _write(self, task: Task, found: Certification, lines: list[str]) -> Iterator[str]:
         report, trial = self.settings.report, found.proof.trial
         judges = describe_judges(self.settings, self._judges)
         target = getattr(self._promise, "target", self.settings.target)

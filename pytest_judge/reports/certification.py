@@ -9,7 +9,7 @@ from pytest_judge.analysis.conclusion import Conclusion
 from pytest_judge.analysis.summary import Summary
 from pytest_judge.certification.both_ways import BothWays
 from pytest_judge.certification.calibration import Tried
-from pytest_judge.certification.procedure import Findings
+from pytest_judge.certification.procedure import Certification
 from pytest_judge.certification.proof import Proof
 from pytest_judge.certification.safe_pass import SafePass
 from pytest_judge.certification.trial import Trial
@@ -28,7 +28,7 @@ _MEANINGS = {
 }
 
 
-def headline(found: Findings) -> str:
+def headline(found: Certification) -> str:
     if certificate := found.certificate:
         return (
             f"Certified at {certificate.promise} for {certificate.scope}: {certificate.design.name}"
@@ -36,7 +36,7 @@ def headline(found: Findings) -> str:
     return f"Not certified at {found.proof.promise}: {_why_not(found.proof)}"
 
 
-def describe(found: Findings) -> list[str]:
+def describe(found: Certification) -> list[str]:
     """A certificate's first line is never broken, so that it cannot be quoted without its scope."""
     whole = [headline(found)] if found.certificate else []
     lines = list(_terms(found.certificate) if found.certificate else [headline(found)])
@@ -47,7 +47,7 @@ def describe(found: Findings) -> list[str]:
     return whole + [part for line in lines for part in wrapper.wrap(line) or [""]]
 
 
-def as_certified(summary: Summary, found: Findings) -> Summary:
+def as_certified(summary: Summary, found: Certification) -> Summary:
     """A measurement's bounds do not hold for a test that chose its threshold or its end."""
     conclusion = Conclusion("trusted" if found.certificate else "undecided", headline(found))
     rows = tuple(

@@ -5,7 +5,7 @@ from tiny_classifiers import SPECIAL, tokenizer
 
 from pytest_judge.engines.classifier.claims import claims
 from pytest_judge.engines.classifier.encoding import Encoder
-from pytest_judge.engines.classifier.passages import Novelty, Source
+from pytest_judge.engines.classifier.passages import Novelty, SourceText
 from pytest_judge.engines.classifier.words import sentences
 
 PARTS = st.lists(st.sampled_from([*SPECIAL, "［SEP］", "[", "SEP]", " ", "red", "{text}"]))
@@ -118,7 +118,9 @@ def test_a_negated_lead_in_is_never_left_out():
 def test_a_courtesy_that_says_yes_is_read_with_its_question():
     text = "Certainly! Orders ship on every working day."
     assert statements(text, "Can I cancel?")[0] == 'The answer to "Can I cancel?" is: Certainly!'
-    assert statements(text, "Can you tell me when orders ship?") == [text.removeprefix("Certainly! ")]
+    assert statements(text, "Can you tell me when orders ship?") == [
+        text.removeprefix("Certainly! ")
+    ]
 
 
 def test_a_bare_answer_is_read_with_its_question():
@@ -128,24 +130,26 @@ def test_a_bare_answer_is_read_with_its_question():
 
 
 def test_novelty_counts_new_words_and_swapped_ones():
-    source = Source("Ann paid Bea 40 euros.", count, 50)
+    source = SourceText("Ann paid Bea 40 euros.", count, 50)
     assert source.novelty("Ann pays Bea.", frozenset()).new_neighbours == 0
     assert source.novelty("Bea paid Ann.", frozenset()) == Novelty(3, 0, 0, 2)
     assert source.novelty("Ann paid 50 yen rent.", frozenset(["rent"])) == Novelty(5, 2, 1, 0)
 
 
 def test_a_source_that_fits_is_read_as_it_is():
-    assert Source("1. A\n\n2. B", count, 50).passage("C", 10) == "1. A\n\n2. B"
+    assert SourceText("1. A\n\n2. B", count, 50).passage("C", 10) == "1. A\n\n2. B"
 
 
 def test_a_passage_joins_evidence_that_lies_far_apart():
-    source = Source(f"Ann runs the bakery. {FILLER} The bakery opened in 1990.", count, 50)
+    source = SourceText(f"Ann runs the bakery. {FILLER} The bakery opened in 1990.", count, 50)
     passage = source.passage("Ann's bakery opened in 1990.", 10)
     assert passage == "Ann runs the bakery. The bakery opened in 1990."
 
 
 def test_a_pronoun_keeps_the_sentence_that_it_points_to():
-    source = Source(f"Ann is the mayor. {FILLER} Bea is a clerk. She resigned in May.", count, 50)
+    source = SourceText(
+        f"Ann is the mayor. {FILLER} Bea is a clerk. She resigned in May.", count, 50
+    )
     assert "Bea is a clerk. She resigned" in source.passage("Ann resigned in May.", 14)
 
 
@@ -153,6 +157,6 @@ def test_a_pronoun_keeps_the_sentence_that_it_points_to():
 def test_a_source_without_sentences_is_read_in_overlapping_windows(at):
     words = [str(n) for n in range(500)]
     wanted = " ".join(words[at : at + 3])
-    passage = Source(" ".join(words), count, 20).passage(wanted, 20)
+    passage = SourceText(" ".join(words), count, 20).passage(wanted, 20)
     assert wanted in passage
     assert count(passage) <= 20

@@ -25,7 +25,7 @@ class Novelty(NamedTuple):
     new_neighbours: int  # words of the source that only the claim puts together, as a swap does
 
 
-class Source:
+class SourceText:
     def __init__(self, text: str, count: Count, longest: int) -> None:
         self._text = text
         self._pieces = [

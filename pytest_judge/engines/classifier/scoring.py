@@ -11,7 +11,7 @@ from pytest_judge.records import Reply, Weakest
 
 
 @dataclass(frozen=True)
-class Finding:
+class ClaimScore:
     """What the model made of one claim."""
 
     sentence: str
@@ -29,27 +29,27 @@ def log_odds(logits: Any, label: int) -> float:
     return float(logits[label] - np.logaddexp.reduce(np.delete(logits, label)))
 
 
-def combine(directions: Sequence[Sequence[Finding]]) -> Reply:
+def combine(directions: Sequence[Sequence[ClaimScore]]) -> Reply:
     """A text is as supported as its weakest claim. `same` has two directions, and so the lower."""
-    ranked = sorted(directions, key=lambda findings: _weakest(findings).support)
+    ranked = sorted(directions, key=lambda scores: _weakest(scores).support)
     weakest = _weakest(ranked[0])
-    hidden = sum(_weakest(findings).hidden.astype(float) for findings in ranked)
+    hidden = sum(_weakest(scores).hidden.astype(float) for scores in ranked)
     return Reply(
         text="",
         score=weakest.support,
         weakest=Weakest(weakest.sentence, weakest.passage),
-        signals=tuple(signal for findings in ranked for signal in _signals(findings)),
+        signals=tuple(signal for scores in ranked for signal in _signals(scores)),
         hidden=tuple(np.round(hidden, 3).tolist()),
     )
 
 
-def _weakest(findings: Sequence[Finding]) -> Finding:
-    return min(findings, key=lambda finding: finding.support)
+def _weakest(scores: Sequence[ClaimScore]) -> ClaimScore:
+    return min(scores, key=lambda score: score.support)
 
 
-def _signals(findings: Sequence[Finding]) -> list[float]:
+def _signals(scores: Sequence[ClaimScore]) -> list[float]:
     support, contradiction, words, new, numbers, swaps = np.array(
-        [(f.support, f.contradiction, *f.novelty) for f in findings]
+        [(s.support, s.contradiction, *s.novelty) for s in scores]
     ).T
     doubt = np.exp(-np.logaddexp(0, support))
     # The model doubts many a fair summary, and a fair summary has new words. An invention has both.

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from pytest_judge.engines.classifier.claims import CHATTER, Claim, claims, is_bare
 from pytest_judge.engines.classifier.encoding import Encoder
 from pytest_judge.engines.classifier.network import Network
-from pytest_judge.engines.classifier.passages import Novelty, Source
-from pytest_judge.engines.classifier.scoring import Finding, combine, log_odds
+from pytest_judge.engines.classifier.passages import Novelty, SourceText
+from pytest_judge.engines.classifier.scoring import ClaimScore, combine, log_odds
 from pytest_judge.engines.classifier.words import terms
 from pytest_judge.engines.interface import Replies
 from pytest_judge.models.classifier.card import TOKENIZER, Card, read_verified
@@ -84,11 +84,11 @@ class Session:
                 wave, waiting = {}, {}
         yield from self._finish(wave, waiting, outputs)
 
-    def _read(self, text: str) -> Source:
+    def _read(self, text: str) -> SourceText:
         # A sentence, the one before it and a claim must fit together.
-        return Source(text, self._encoder.count, (self._context - self._frame) // 3)
+        return SourceText(text, self._encoder.count, (self._context - self._frame) // 3)
 
-    def _plan(self, request: PairRequest, read: Callable[[str], Source]) -> _Plan:
+    def _plan(self, request: PairRequest, read: Callable[[str], SourceText]) -> _Plan:
         reference, text, question = (
             encode(each).decode() for each in (request.reference, request.text, request.question)
         )
@@ -101,7 +101,7 @@ class Session:
             for source, claimed in directions
         ]
 
-    def _check(self, claim: Claim, source: Source, known: frozenset[str]) -> _Check:
+    def _check(self, claim: Claim, source: SourceText, known: frozenset[str]) -> _Check:
         size = self._encoder.count(claim.statement)
         # Sentences that are counted one by one can have a few more tokens together.
         room = (self._context - self._frame - size) * 9 // 10
@@ -133,7 +133,7 @@ class Session:
             yield request, self._reply(plan, outputs)
 
     def _reply(self, plan: _Plan, outputs: dict[_Input, _Output]) -> Reply:
-        reply = combine([[self._finding(c, outputs[c.input]) for c in each] for each in plan])
+        reply = combine([[self._score(c, outputs[c.input]) for c in each] for each in plan])
         tokens, computed, seconds = 0, 0, 0.0
         for check in (check for each in plan for check in each):
             output = outputs[check.input]
@@ -144,12 +144,12 @@ class Session:
                 seconds += output.seconds
         return replace(reply, prompt_tokens=tokens, computed_tokens=computed, seconds=seconds)
 
-    def _finding(self, check: _Check, output: _Output) -> Finding:
+    def _score(self, check: _Check, output: _Output) -> ClaimScore:
         support = log_odds(output.logits, self._passing)
         if not check.is_legible:  # to the model, any two unknown words are the same word
             support = min(support, _ILLEGIBLE)
         against = self._against
-        return Finding(
+        return ClaimScore(
             sentence=check.claim.sentence,
             passage=check.passage,
             support=support,

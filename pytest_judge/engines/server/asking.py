@@ -30,7 +30,7 @@ _PUZZLE = ChatRequest(
 )
 
 
-class Asker:
+class ServerAsker:
     """Holds what has been learnt of the server's habits."""
 
     def __init__(self, entry: ServerEntry) -> None:

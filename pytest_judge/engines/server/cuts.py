@@ -17,7 +17,7 @@ _TOKENS_A_TURN = 16  # that a template adds, at most
 _SHORT_PADDING = "1 2 3 4 5 6 7 8 "
 _ONE_TOKEN = "the "
 
-type Count = Callable[[ChatRequest], Awaitable[int]]
+type CountPrompt = Callable[[ChatRequest], Awaitable[int]]
 
 
 class CutDetector:
@@ -28,7 +28,7 @@ class CutDetector:
         self._most_padding = sys.maxsize
         self._last_whole = (b"", 0)  # a prompt and its tokens
 
-    async def is_cut(self, request: ChatRequest, tokens: int, count: Count) -> bool:
+    async def is_cut(self, request: ChatRequest, tokens: int, count: CountPrompt) -> bool:
         """`tokens` is what the server counted, and `count` asks it about another prompt."""
         # A prompt's own count cannot vouch for it: some servers cut to half their context. What
         # can is that a token covers at least a byte, and each turn's marks get bytes here too.
@@ -49,7 +49,9 @@ class CutDetector:
         self._last_whole = (prompt, tokens)
         return False
 
-    async def _grows(self, request: ChatRequest, tokens: int, padding: str, count: Count) -> bool:
+    async def _grows(
+        self, request: ChatRequest, tokens: int, padding: str, count: CountPrompt
+    ) -> bool:
         try:
             padded_tokens = await count(_padded(request, padding))
         except TooLongError as error:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 
 from pytest_judge.engines.interface import Replies
-from pytest_judge.engines.server.asking import Asker
+from pytest_judge.engines.server.asking import ServerAsker
 from pytest_judge.engines.server.background import Background
 from pytest_judge.engines.server.client import Client
 from pytest_judge.errors import JudgeError
@@ -27,7 +27,7 @@ type _Deliver = Callable[[tuple[ChatRequest, Reply]], None]
 class ServerEngine:
     def __init__(self, entry: ServerEntry) -> None:
         self._entry = entry
-        self._asker = Asker(entry)
+        self._asker = ServerAsker(entry)
         self._background: Background | None = None
 
     @property

@@ -21,14 +21,14 @@ FINISHES: dict[str | None, Finish] = {
 }
 
 
-class Candidate(BaseModel):
+class LikelyToken(BaseModel):
     token: str
     logprob: float | None = None  # JSON has no minus infinity
 
 
 class Step(BaseModel):
     token: str
-    top_logprobs: list[Candidate] | None = None
+    top_logprobs: list[LikelyToken] | None = None
 
     @property
     def candidates(self) -> list[tuple[float, str]]:
@@ -44,10 +44,10 @@ class Logprobs(BaseModel):
     content: list[Step] | None = None
 
 
-class Part(BaseModel):
+class ContentPart(BaseModel):
     type: str = "text"
     text: str | None = None
-    thinking: str | list[Part] | None = None
+    thinking: str | list[ContentPart] | None = None
     refusal: str | None = None
 
     @property
@@ -58,7 +58,7 @@ class Part(BaseModel):
 
 
 class Said(BaseModel):
-    content: str | list[Part] | None = None
+    content: str | list[ContentPart] | None = None
     refusal: str | None = None
     reasoning_content: str | None = None
     reasoning: str | None = None

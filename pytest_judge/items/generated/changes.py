@@ -33,7 +33,7 @@ class Edit:
 
 
 @dataclass(frozen=True)
-class Draw:
+class DrawnValues:
     right: Values
     edits: Sequence[Edit]  # at level 3, the first is the trap
     spellings: Mapping[Kind, int] = field(default_factory=dict)  # the reference's, for a trap
@@ -41,7 +41,7 @@ class Draw:
 
 def draw_values(
     topic: Topic, rng: Random, *, wrong: int, traps: bool, only: str | None, omissions: bool
-) -> Draw:
+) -> DrawnValues:
     """The right values and `wrong` edits of them. With `only`, each lacks an entry of that list.
 
     `omissions` says whether leaving an entry out makes a text wrong.
@@ -78,7 +78,7 @@ def _traps(topic: Topic, names: Sequence[str], omissions: bool) -> list[tuple[st
 
 def _draw_pairs(
     topic: Topic, rng: Random, values: Values, name: str, trap: Trap, wrong: int
-) -> Draw | None:
+) -> DrawnValues | None:
     """Every option has a near twin, so that having one does not mark the right option.
 
     None if the topic's other facts have taken too many of the kind's values.
@@ -100,12 +100,14 @@ def _draw_pairs(
     right = _with(values, name, replaced, entry)
     edits = [_edit(right, name, trap.name, entry, twin)]
     edits += [_edit(right, name, f"other {kind.noun}", entry, other) for other in others]
-    return Draw(right, edits[:wrong], {kind: trap.spelling(entry, twin)} if trap.spelling else {})
+    return DrawnValues(
+        right, edits[:wrong], {kind: trap.spelling(entry, twin)} if trap.spelling else {}
+    )
 
 
 def _draw_left_out(
     topic: Topic, rng: Random, values: Values, name: str, wrong: int, *, may_add: bool
-) -> Draw:
+) -> DrawnValues:
     """One option has a shorter list. It is the right one as often as any other option is."""
     entry = rng.choice(values[name])
     edits = _plain_edits(topic, rng, values, name, entry, wrong - 1)
@@ -117,7 +119,7 @@ def _draw_left_out(
     return _topped_up(topic, rng, values, [short, *edits], wrong)
 
 
-def _draw_swap(topic: Topic, rng: Random, values: Values, wrong: int) -> Draw:
+def _draw_swap(topic: Topic, rng: Random, values: Values, wrong: int) -> DrawnValues:
     first, second = topic.swap
     swapped = {**values, first: values[second], second: values[first]}
     swap = Edit(swapped, first, SWAPPED, values[first][0], values[second][0])
@@ -126,7 +128,9 @@ def _draw_swap(topic: Topic, rng: Random, values: Values, wrong: int) -> Draw:
     return _topped_up(topic, rng, values, [swap, *edits], wrong)
 
 
-def _topped_up(topic: Topic, rng: Random, right: Values, edits: list[Edit], wrong: int) -> Draw:
+def _topped_up(
+    topic: Topic, rng: Random, right: Values, edits: list[Edit], wrong: int
+) -> DrawnValues:
     """Change other facts too, if the chosen one ran out of values."""
 
     def others() -> Iterator[Edit]:
@@ -134,7 +138,7 @@ def _topped_up(topic: Topic, rng: Random, right: Values, edits: list[Edit], wron
             if name != edits[-1].fact:
                 yield from _plain_edits(topic, rng, right, name, rng.choice(right[name]), wrong)
 
-    return Draw(right, list(islice(chain(edits, others()), wrong)))
+    return DrawnValues(right, list(islice(chain(edits, others()), wrong)))
 
 
 def _plain_edits(
