@@ -2,28 +2,32 @@ MODEL ?= smollm2-360m
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: judge test lint regrade benchmark
+.PHONY: judge certify test lint regrade benchmark
 
-judge: .venv/ready
+judge: .venv/with-code
 	$(BIN)/pytest --judge-model=$(MODEL)
 
-test: .venv/ready
+certify: .venv/with-classifiers
+	$(BIN)/pytest --judge-model=nli-base,literal --judge-certify=0.95
+
+test: .venv/with-dev
 	$(BIN)/pytest
 
-lint: .venv/ready
+lint: .venv/with-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-regrade: .venv/ready
+regrade: .venv/with-dev
 	$(BIN)/pytest -q --judge-regrade=reports/baseline.jsonl
 
-benchmark: .venv/ready
+benchmark: .venv/with-dev
 	$(BIN)/python -m benchmarks.peers --model=$(MODEL)
 
-.venv/ready: pyproject.toml
+# Each target installs only the extra that it needs: torch alone is gigabytes.
+.venv/with-%: pyproject.toml
 	$(PYTHON) -m venv .venv
 	@echo "The first install compiles llama.cpp, which takes several minutes."
-	CMAKE_ARGS="-DLLAVA_BUILD=OFF $(CMAKE_ARGS)" $(BIN)/pip install --editable '.[dev]'
+	CMAKE_ARGS="-DLLAVA_BUILD=OFF $(CMAKE_ARGS)" $(BIN)/pip install --editable '.[$*]'
 	touch $@
