@@ -29,6 +29,8 @@ NOT_RUN = {
     "the nginx block": ("deploying", "upstream checkers"),
     "the Dockerfile": ("deploying", "FROM python"),
 }
+# Their commands repeat measurements of the real models, which no stand-in can.
+FIGURES = ("findings", "performance")
 SET_UP = ("make", "pip")
 
 PLAYED_BY_A_SERVER = ("smollm2-135m", "smollm2-360m", "smollm2-1.7b", "qwen3-0.6b")
@@ -162,7 +164,11 @@ class Reader:
         shutil.copy(self.project.report / "checker.json", self.project.report.parent)
 
 
-@pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.stem)
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if examples(page) and page.stem not in FIGURES],
+    ids=lambda page: page.stem,
+)
 def test_the_examples_run(project, page):
     project.pytester.syspathinsert()
     with contextlib.ExitStack() as stack:
