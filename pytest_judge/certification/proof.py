@@ -71,7 +71,6 @@ def prove(
     if not has_both or budget < proof.least_budget or any(map(proof.lacking, supply.fresh)):
         return proof
 
-    longest = _longest(items)
     if len(entrants) == 1 and not entrants[0].member.by_odds:
         # With nothing to fit and nothing to choose, more calibration would only delay the test.
         items = items[:SCREENING]
@@ -88,7 +87,12 @@ def prove(
     if best is None or promise.merit(best.votes, truth, ample, 2 * AMPLE) < LEAST_MERIT:
         return proof
 
-    design = Design(stages=best.stages, relation=items[0].relation, longest=longest)
+    design = Design(
+        stages=best.stages,
+        relation=items[0].relation,
+        longest=_longest(supply.calibration),
+        needs_question=all(item.question for item in supply.calibration),
+    )
     say(f"testing {design.name} on fresh items")
     trial = promise.test(design, best, supply.fresh, budget, ask_for(TEST), say)
     return replace(proof, trial=trial)

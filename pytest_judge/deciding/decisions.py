@@ -45,6 +45,8 @@ def decide(design: Design, items: Sequence[Item], ask: Ask) -> list[Decision]:
 def _refusal(item: Item, design: Design) -> str | None:
     if is_blank(item.reference) or is_blank(item.text):
         return "the reference or the text is empty"
+    if design.needs_question and is_blank(item.question):
+        return "it was certified with questions, and this pair has none"
     for part, most in vars(design.longest).items():
         if (length := len(getattr(item, part))) > most:
             return f"the {part} has {length:,} characters, and it is certified up to {most:,}"

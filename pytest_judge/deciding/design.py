@@ -121,6 +121,7 @@ class Design(Schema):
     stages: tuple[Stage, ...] = Field(min_length=1)
     relation: RelationName = "same"
     longest: Lengths
+    needs_question: bool = False  # every calibration row had one
 
     @property
     def name(self) -> str:

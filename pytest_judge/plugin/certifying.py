@@ -33,6 +33,11 @@ class Certifying(TaskCollection):
     def __init__(self, config: pytest.Config, settings: Settings) -> None:
         super().__init__(config, settings)
         self._promise = parse_promise(settings.certify)
+        if settings.baseline and settings.baseline.resolve().parent == settings.report.resolve():
+            raise JudgeError(
+                f"certifying would replace the baseline {settings.baseline}. Choose another folder "
+                "with --judge-report=DIR."
+            )
         self._say = functools.partial(say, config)
         self._judges = make_judges(config, settings)
         self._task: Task | None = None

@@ -117,6 +117,14 @@ def test_a_checker_outlives_a_measurement_but_cannot_pass_for_a_refused_one(proj
     assert (project.report / "checker.previous.json").read_text() == certified
 
 
+def test_it_never_replaces_a_baseline(project):
+    project.run("--judge-model=literal", "--judge-items=6")
+    before = project.results
+    project.write("pytest.ini", "[pytest]\njudge_baseline = reports/latest/results.jsonl")
+    assert certify(project, "judges:knows").ret == pytest.ExitCode.USAGE_ERROR
+    assert project.results == before
+
+
 def test_the_fixture_explains_a_failure(project):
     certify(project, "judges:knows")
     project.write(

@@ -113,7 +113,8 @@ def test_the_question_reaches_a_judge_only_if_it_was_certified_with_questions(pr
     project.write("pairs.csv", "\n".join(["reference,text,question,label", *rows]))
     checker = Checker.load(certified("own:judge", "--judge-relation=supported", pairs=0))
     assert checker.check("A", "fine", "wrong?").verdict == "FAIL"
-    checker.assert_supported("A", "fine")
+    assert checker.check("A", "fine").verdict == "UNSURE"
+    checker.assert_supported("A", "fine", "Which?")
     with pytest.raises(JudgeError, match="assert_supported"):
         checker.assert_same("A", "fine")
 
