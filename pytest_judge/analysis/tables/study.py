@@ -1,4 +1,4 @@
-"""The tables of a run, by file name. docs/results.md describes their columns."""
+"""The tables of a run, by file name. docs/options.md describes their columns."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
