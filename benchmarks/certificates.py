@@ -140,7 +140,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=1000)
     parser.add_argument(
-        "--with-heads", type=int, default=200, help="trials, where a head is fitted"
+        "--with-heads", type=int, default=100, help="trials, where a head is fitted"
     )
     options = parser.parse_args()
     print("| Promise | True judge | Certified | Median questions |\n|---|---|---|---|")

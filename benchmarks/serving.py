@@ -21,8 +21,8 @@ from pathlib import Path
 
 from pytest_judge import Checker
 from pytest_judge.commands.serving import TOKEN
-from pytest_judge.items.pairs.columns import stream_pairs
 from pytest_judge.items.pairs.loading import parse_columns
+from pytest_judge.items.pairs.logs import open_log
 
 CALLERS = 16
 ROUNDS = 3
@@ -82,7 +82,7 @@ def main() -> None:
     parser.add_argument("file", type=Path)
     parser.add_argument("--columns", default="")
     options = parser.parse_args()
-    rows = stream_pairs(options.file, parse_columns(options.columns)[0])
+    rows = open_log(options.file, parse_columns(options.columns)[0]).rows
     # Distinct, since a batch computes a repeated pair once.
     distinct = {(r.reference, r.text, r.question): None for r in itertools.islice(rows, MOST_PAIRS)}
     pairs = [dict(zip(("reference", "text", "question"), each, strict=True)) for each in distinct]

@@ -11,11 +11,14 @@ TEMPLATE = (
 )
 
 
-def build(path, architecture, *, window=None, context=2048, template=TEMPLATE, change=None):
+def build(
+    path, architecture, *, window=None, context=2048, template=TEMPLATE, change=None, typed=True
+):
     """A vocabulary of single bytes makes a prompt's token count its length."""
     writer = gguf.GGUFWriter(path, architecture)
     tokens = [*_byte_spellings(), "ĀĀ", *SPECIAL]
-    writer.add_file_type(gguf.LlamaFileType.ALL_F32)
+    if typed:  # the released store holds replies of a file that does not state its type
+        writer.add_file_type(gguf.LlamaFileType.ALL_F32)
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("gpt-2")
     writer.add_token_list(tokens)

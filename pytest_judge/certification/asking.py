@@ -15,7 +15,7 @@ from pytest_judge.questions.framings import complete_prompt
 from pytest_judge.questions.grading import grade, grade_reply
 from pytest_judge.questions.prompts import Prompt
 from pytest_judge.questions.tasks import Task
-from pytest_judge.records import FAIL, PASS, Item, JudgeInfo, Label, Reply, Result
+from pytest_judge.records import FAIL, PASS, UNSURE, Item, JudgeInfo, Label, Reply, Result
 from pytest_judge.running.judge import Judge
 
 CERTIFIABLE = ("scored", "verdict", "contrast")
@@ -81,9 +81,17 @@ class Asker:
             for (part, name, _), (result, _) in self._answers.items()
         ]
         if trial and (len(members) > 1 or trial.design.stages[0].head):
-            whole = members[0].model_copy(update={"framing": "scored", "grader": None})
+            last = trial.design.stages[-1]
+            band = last.bands[0] if last.has_threshold else (0.0, 0.0)
+            whole = members[0].model_copy(
+                update={"framing": "scored", "grader": None, "band": band}
+            )
             for item, made in zip(trial.items, decisions, strict=True):
-                reply = Reply(made.reason, stated=_STATED.get(made.verdict), weakest=made.weakest)
+                score = made.score if made.stage == last.name else None
+                if made.verdict == UNSURE and score is None:
+                    score = sum(band) / 2  # so that a regrade finds it unsure too
+                stated = _STATED.get(made.verdict)
+                reply = Reply(made.reason, stated=stated, score=score, weakest=made.weakest)
                 results.append(grade_reply(whole.question(item, TEST), reply, CHECKER))
         return results
 

@@ -147,7 +147,7 @@ def grade(result: Result) -> Result:
 
 
 def _outcome(result: Result) -> Outcome:
-    if result.answer is None and result.band and (result.score is not None or not result.messages):
+    if result.answer is None and result.band and result.score is not None:
         return "unsure"
     if result.answer is None:
         return "unreadable" if result.is_whole else "cut_off"

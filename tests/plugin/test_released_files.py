@@ -34,7 +34,7 @@ def test_stored_replies_are_found_again_and_made_private(project, own_cache, mon
     store.chmod(0o644)
     shutil.copy(RELEASED / "store/pairs.csv", project.path)
     project.write("own.judge.yaml", "data: pairs.csv\nframings: [verdict, scored]")
-    tiny_models.build(project.path / "tiny.gguf", "qwen3", context=8192)
+    tiny_models.build(project.path / "tiny.gguf", "qwen3", context=8192, typed=False)
 
     assert project.run("own.judge.yaml", "--judge-model=tiny.gguf", "--judge-max-tokens=4").ret == 0
 

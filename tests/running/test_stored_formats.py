@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from pytest_judge import Checker
 from pytest_judge.deciding.certificate import read_certificate
 from pytest_judge.errors import JudgeError
 from pytest_judge.records import Reply
@@ -45,8 +46,17 @@ def test_a_newer_store_is_left_alone(tmp_path):
         store.get("whole")
 
 
-def test_the_published_checker_opens():
-    certificate = read_certificate(Path(__file__).parents[2] / "reports/checker.json")
+def test_a_released_checker_with_a_language_model_opens():
+    certificate = read_certificate(Path(__file__).parents[1] / "released/cascade.json")
     assert certificate.design.models == ["literal", "smollm3-3b"]
     assert certificate.wrong_texts.error_bound <= 0.1
     assert len(certificate.design.members[1].prompt.examples) == 10
+    assert certificate.models["smollm3-3b"].entry.precision is None
+
+
+@pytest.mark.real_model
+def test_the_published_checker_still_has_its_models_and_decides():
+    with Checker.load(Path(__file__).parents[2] / "reports/checker.json") as checker:
+        source = "The Danube rises in Germany and flows into the Black Sea."
+        texts = ["The Danube rises in Germany.", "The Danube flows into the North Sea."]
+        assert [checker.check(source, text).verdict for text in texts] == ["PASS", "FAIL"]
