@@ -1,5 +1,6 @@
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 pytest_plugins = ["pytester"]
 
@@ -7,6 +8,9 @@ pytest_plugins = ["pytester"]
 settings.register_profile("quick", max_examples=100, derandomize=True, deadline=None)
 settings.register_profile("thorough", max_examples=5000, deadline=None)
 settings.load_profile("quick")
+# Hypothesis mixes in the literals of whichever of our modules are loaded. A seed would then draw
+# other examples after any edit, or in another selection of tests.
+providers._get_local_constants = lambda: providers._local_constants
 
 
 @pytest.fixture
