@@ -139,7 +139,7 @@ def _saying_what_is_kept(options: Namespace, census: Census) -> Iterator[None]:
         raise
 
 
-def _with_progress[Row](rows: Iterable[Row], total: int | None) -> Iterable[Row]:
+def _with_progress[Record](rows: Iterable[Record], total: int | None) -> Iterable[Record]:
     pause = 0.5 if sys.stderr.isatty() else 15
     return tqdm(rows, total=total, unit=" rows", delay=pause, mininterval=pause, miniters=1)
 

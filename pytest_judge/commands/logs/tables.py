@@ -14,7 +14,7 @@ from pytest_judge.items.pairs.sheets import CONTINUED
 from pytest_judge.support.files import encode
 from pytest_judge.support.formulas import inert
 
-type Row = Mapping[str, object]
+type Record = Mapping[str, object]
 
 STREAMED = (".csv", ".jsonl", ".ndjson")
 
@@ -28,7 +28,7 @@ def require_suffix(path: Path, suffixes: Sequence[str]) -> None:
         raise JudgeError(f"cannot tell what to write in {path}. Name it {' or '.join(suffixes)}.")
 
 
-def as_lines(path: Path, rows: Sequence[Row], *, is_first: bool) -> bytes:
+def as_lines(path: Path, rows: Sequence[Record], *, is_first: bool) -> bytes:
     """More of a file of the kind that `path` names. Every row has the same columns."""
     if path.suffix.lower() != ".csv":
         return encode("".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in rows))

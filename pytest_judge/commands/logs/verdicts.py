@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pytest_judge.checker import Checker, Decision
 from pytest_judge.commands.logs.journal import Journal, digest
-from pytest_judge.commands.logs.tables import Row, as_lines
+from pytest_judge.commands.logs.tables import Record, as_lines
 from pytest_judge.errors import JudgeError
 from pytest_judge.items.pairs.columns import Pair
 from pytest_judge.items.pairs.logs import BadRow, Log
@@ -89,7 +89,7 @@ def _decided(checker: Checker, batch: Sequence[Pair | BadRow]) -> list[Decision]
     ]
 
 
-def _line(row: Pair | BadRow, decision: Decision, by: Sequence[str]) -> Row:
+def _line(row: Pair | BadRow, decision: Decision, by: Sequence[str]) -> Record:
     weakest = decision.weakest or Weakest("", "")
     line = {
         "row": row.number,

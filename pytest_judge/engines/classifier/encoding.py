@@ -4,7 +4,7 @@ import re
 
 from tokenizers import Tokenizer
 
-from pytest_judge.models.classifier.runtime import Row
+from pytest_judge.models.classifier.runtime import Encoded
 
 _FIELD = re.compile(r"(\{reference\}|\{text\})")
 
@@ -33,7 +33,7 @@ class Encoder:
         )
         return [s for s in spans if re.search(r"\w", s) and self._special & {*self._spelled(s)}]
 
-    def row(self, passage: str, claim: str) -> Row:
+    def row(self, passage: str, claim: str) -> Encoded:
         texts, judged = self._filled(passage, claim)
         found = self._tokenizer.encode(texts[0], texts[1] if texts[1:] else None)
         ids: list[int] = []

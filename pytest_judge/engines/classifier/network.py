@@ -9,7 +9,7 @@ import numpy as np
 
 from pytest_judge.errors import JudgeError
 from pytest_judge.models.classifier.card import GRAPH, WEIGHTS, Card, read_verified
-from pytest_judge.models.classifier.runtime import Row, feed, openvino, padded
+from pytest_judge.models.classifier.runtime import Encoded, feed, openvino, padded
 from pytest_judge.models.entries import ClassifierEntry
 
 # A core multiplies no faster past this many tokens, and the attention scores leave its cache.
@@ -49,7 +49,7 @@ class Network:
             "convert it again."
         )
 
-    def run(self, rows: Sequence[Row]) -> Iterator[tuple[int, Any, Any]]:
+    def run(self, rows: Sequence[Encoded]) -> Iterator[tuple[int, Any, Any]]:
         """Each row's index, logits and hidden state, shortest first so that little is padding."""
         for batch in _batches(rows, self._batch_tokens):
             try:
@@ -62,7 +62,7 @@ class Network:
                 )
             yield from zip(batch, logits, hidden, strict=True)
 
-    def _infer(self, rows: Sequence[Row]) -> tuple[Any, Any]:
+    def _infer(self, rows: Sequence[Encoded]) -> tuple[Any, Any]:
         logits, *others = self._request.infer(
             feed(self._compiled, padded(rows, self._padding))
         ).to_tuple()
@@ -79,7 +79,7 @@ def _ways_to_run(entry: ClassifierEntry, core: Any) -> Iterator[tuple[str, dict[
         yield device, {"INFERENCE_PRECISION_HINT": "f32"}
 
 
-def _batches(rows: Sequence[Row], tokens: int) -> Iterator[list[int]]:
+def _batches(rows: Sequence[Encoded], tokens: int) -> Iterator[list[int]]:
     batch: list[int] = []
     for at in sorted(range(len(rows)), key=lambda at: len(rows[at][0])):
         length = len(rows[at][0])

@@ -15,7 +15,7 @@ from pytest_judge.engines.classifier.scoring import ClaimScore, combine, log_odd
 from pytest_judge.engines.classifier.words import terms
 from pytest_judge.engines.interface import Replies
 from pytest_judge.models.classifier.card import TOKENIZER, Card, read_verified
-from pytest_judge.models.classifier.runtime import Row
+from pytest_judge.models.classifier.runtime import Encoded
 from pytest_judge.models.entries import ClassifierEntry
 from pytest_judge.records import PairRequest, Reply
 from pytest_judge.support.files import encode
@@ -35,7 +35,7 @@ class _TooLongError(Exception):
 class _Check(NamedTuple):
     claim: Claim
     passage: str
-    row: Row
+    row: Encoded
     novelty: Novelty
     is_legible: bool
 
@@ -70,7 +70,7 @@ class Session:
         read = functools.lru_cache(_SOURCES_KEPT)(self._read)
         outputs: dict[_Input, _Output] = {}
         wave: dict[PairRequest, _Plan] = {}
-        waiting: dict[_Input, Row] = {}
+        waiting: dict[_Input, Encoded] = {}
         # Sorted, so that a long source is split once.
         for request in sorted(requests, key=lambda request: request.reference):
             try:
@@ -120,7 +120,7 @@ class Session:
     def _finish(
         self,
         wave: dict[PairRequest, _Plan],
-        waiting: dict[_Input, Row],
+        waiting: dict[_Input, Encoded],
         outputs: dict[_Input, _Output],
     ) -> Replies[PairRequest]:
         inputs, rows = list(waiting), list(waiting.values())

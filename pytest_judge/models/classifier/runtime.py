@@ -12,13 +12,13 @@ sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]
 
 import openvino  # type: ignore[import-untyped]  # noqa: E402
 
-__all__ = ["Row", "feed", "openvino", "padded"]
+__all__ = ["Encoded", "feed", "openvino", "padded"]
 
-type Row = tuple[Sequence[int], Sequence[int]]
+type Encoded = tuple[Sequence[int], Sequence[int]]
 """One input's token IDs, and the type of each token."""
 
 
-def padded(rows: Sequence[Row], padding: int) -> dict[str, Any]:
+def padded(rows: Sequence[Encoded], padding: int) -> dict[str, Any]:
     shape = len(rows), max(len(ids) for ids, _ in rows)
     tokens = np.full(shape, padding, np.int64)
     mask, types = np.zeros_like(tokens), np.zeros_like(tokens)
