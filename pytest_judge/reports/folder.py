@@ -81,7 +81,8 @@ def _keep_checker(folder: Path) -> Path:
         _copy(previous, _lasting_name(previous))  # release 0.1.0 kept no other copy
     elif previous.exists():
         return kept  # someone else's
-    _own(folder, {*_owned(folder), PREVIOUS_CHECKER})
+    # The list also names the new files, which are not yet in their places.
+    _own(folder, {*_listed(folder), PREVIOUS_CHECKER})
     _copy(checker, previous)
     return kept
 
@@ -111,11 +112,14 @@ def _locked(folder: Path) -> Iterator[None]:
         ) from error
 
 
-def _owned(folder: Path) -> set[str]:
+def _listed(folder: Path) -> set[str]:
     if not (folder / _OWNED).exists():
         return set()
-    listed = (folder / _OWNED).read_text(encoding="utf-8", errors="replace").split()
-    return set(listed) & {path.name for path in folder.iterdir()}
+    return set((folder / _OWNED).read_text(encoding="utf-8", errors="replace").split())
+
+
+def _owned(folder: Path) -> set[str]:
+    return _listed(folder) & {path.name for path in folder.iterdir()}
 
 
 def _own(folder: Path, names: Collection[str]) -> None:

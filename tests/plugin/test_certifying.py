@@ -117,6 +117,14 @@ def test_a_checker_outlives_a_measurement_but_cannot_pass_for_a_refused_one(proj
     assert (project.report / "checker.previous.json").read_text() == certified
 
 
+def test_a_table_that_only_a_later_certification_wrote_is_ours_to_replace(project):
+    certify(project, "judges:knows", pairs=400)
+    certify(project, "judges:knows,literal", pairs=400)
+    assert (project.report / "comparisons.csv").exists()
+    assert project.run("--judge-model=literal", "--judge-items=6").ret == 0
+    assert not (project.report / "comparisons.csv").exists()
+
+
 def test_it_never_replaces_a_baseline(project):
     project.run("--judge-model=literal", "--judge-items=6")
     before = project.results
