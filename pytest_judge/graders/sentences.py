@@ -35,7 +35,7 @@ def clauses(sentence: str) -> list[str]:
     return [clause.strip() for clause in _CLAUSE_END.split(sentence) if clause.strip()]
 
 
-def any_of(names: Iterable[str]) -> re.Pattern[str]:
+def name_pattern(names: Iterable[str]) -> re.Pattern[str]:
     """A pattern for any of the names as whole words, with `_` and space taken as one."""
     longest_first = sorted(map(spaced, names), key=len, reverse=True)
     choices = "|".join("[_ ]".join(map(re.escape, name.split())) for name in longest_first if name)

@@ -22,7 +22,7 @@ class Example(Schema):
     label: Annotated[Label, BeforeValidator(lambda label: str(label).lower())]
 
 
-class Answers(Schema):
+class AnswerWords(Schema):
     model_config = ConfigDict(str_strip_whitespace=True, str_min_length=1, serialize_by_alias=True)
 
     for_pass: str = Field(PASS, alias="pass")
@@ -39,7 +39,7 @@ class Prompt(Schema):
     system: str | None = None
     template: str | None = None
     condition: str | None = None
-    answers: Answers = Field(default_factory=Answers.model_construct)
+    answers: AnswerWords = Field(default_factory=AnswerWords.model_construct)
     examples: tuple[Example, ...] = ()
 
     @model_validator(mode="after")

@@ -10,7 +10,7 @@ import pytest
 
 from pytest_judge.errors import JudgeError
 from pytest_judge.items.pairs import json_files, rows
-from pytest_judge.items.pairs.columns import Pair
+from pytest_judge.items.pairs.columns import PairRow
 from pytest_judge.items.pairs.logs import open_log
 
 PASSAGES = ["It's red.", 'It says "hi".']
@@ -185,7 +185,7 @@ def test_a_log_streams_past_the_limits_in_little_memory(tmp_path, monkeypatch, s
     tracemalloc.start()
     try:
         for number, pair in enumerate(open_log(path, {}).rows, 2):
-            assert pair == Pair(number, source, "")
+            assert pair == PairRow(number, source, "")
         assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 2
     finally:
         tracemalloc.stop()

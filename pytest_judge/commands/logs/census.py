@@ -5,7 +5,7 @@ from collections import Counter
 
 from pytest_judge.analysis.statistics import effective_size
 from pytest_judge.commands.logs.verdicts import Checked
-from pytest_judge.items.pairs.columns import Pair
+from pytest_judge.items.pairs.columns import PairRow
 from pytest_judge.support.files import encode
 
 # References that fall in one bucket count as one, which can only widen an interval.
@@ -22,7 +22,7 @@ class Census:
     def add(self, checked: Checked) -> None:
         self.verdicts[checked.verdict] += 1
         self.earlier += checked.is_earlier
-        if checked.is_judged and isinstance(checked.row, Pair):
+        if checked.is_judged and isinstance(checked.row, PairRow):
             self.judged += 1
             self._references[zlib.crc32(encode(checked.row.reference)) % _BUCKETS] += 1
 

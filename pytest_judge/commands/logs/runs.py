@@ -20,7 +20,7 @@ from pytest_judge.commands.logs.sampling import Draw, require_new, write_sheet
 from pytest_judge.commands.logs.tables import STREAMED, require_suffix
 from pytest_judge.commands.logs.verdicts import check_log
 from pytest_judge.errors import JudgeError
-from pytest_judge.items.pairs.columns import Pair
+from pytest_judge.items.pairs.columns import PairRow
 from pytest_judge.items.pairs.labels import as_grade
 from pytest_judge.items.pairs.loading import parse_columns
 from pytest_judge.items.pairs.logs import count_rows, open_log
@@ -65,7 +65,7 @@ def check(options: Namespace) -> int:
             rows = check_log(checker, log, journal, options.out)
             for checked in _with_progress(rows, count_rows(options.file, named)):
                 census.add(checked)
-                if draw and isinstance(checked.row, Pair):
+                if draw and isinstance(checked.row, PairRow):
                     draw.offer(checked.row, checked.verdict)
 
     if draw and filled:
@@ -92,7 +92,7 @@ def sample(options: Namespace) -> int:
     for row in _with_progress(log.rows, None):
         rows += 1
         # No checker passes the others, and no certification takes them.
-        if isinstance(row, Pair) and not (is_blank(row.reference) or is_blank(row.text)):
+        if isinstance(row, PairRow) and not (is_blank(row.reference) or is_blank(row.text)):
             draw.offer(row)
     write_sheet(options.out, drawn := draw.sample())
     lines = [f"Drew {len(drawn):,} of {counted(rows, 'row')} at random, into {options.out}."]

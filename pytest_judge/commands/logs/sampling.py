@@ -12,14 +12,14 @@ from typing import NamedTuple
 from pytest_judge.commands.logs.tables import STREAMED, as_sheet, require_suffix
 from pytest_judge.commands.logs.verdicts import content
 from pytest_judge.errors import JudgeError
-from pytest_judge.items.pairs.columns import Pair
+from pytest_judge.items.pairs.columns import PairRow
 from pytest_judge.items.pairs.sheets import KEY, Key
 from pytest_judge.support.files import replacing
 
 
 class Drawn(NamedTuple):
     key: Key
-    pair: Pair
+    pair: PairRow
     stratum: str
 
 
@@ -31,9 +31,9 @@ class Draw:
         self._kind, self._size, self._seed = kind, size, seed
         self._rng = random.Random(f"{seed}/{kind}")
         self._source = hashlib.sha256(checker.encode())
-        self._highest: defaultdict[str, list[tuple[float, Pair]]] = defaultdict(list)
+        self._highest: defaultdict[str, list[tuple[float, PairRow]]] = defaultdict(list)
 
-    def offer(self, pair: Pair, stratum: str = "") -> None:
+    def offer(self, pair: PairRow, stratum: str = "") -> None:
         self.rows[stratum] += 1
         self._source.update(content(pair._replace(row_id="", slices={})) + stratum.encode())
         heap = self._highest[stratum]

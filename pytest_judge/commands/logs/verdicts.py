@@ -10,7 +10,7 @@ from pytest_judge.checker import Checker, Decision
 from pytest_judge.commands.logs.journal import Journal, digest
 from pytest_judge.commands.logs.tables import Record, as_lines
 from pytest_judge.errors import JudgeError
-from pytest_judge.items.pairs.columns import Pair
+from pytest_judge.items.pairs.columns import PairRow
 from pytest_judge.items.pairs.logs import BadRow, Log
 from pytest_judge.records import FAIL, PASS, UNSURE, Weakest
 from pytest_judge.support.files import encode
@@ -23,11 +23,11 @@ _MOST_CHARACTERS = 8_000_000
 _NOT_JUDGED = "-"
 _VERDICTS = {"P": PASS, "F": FAIL, "U": UNSURE, _NOT_JUDGED: UNSURE}
 
-type Rows = Iterator[Pair | BadRow]
+type Rows = Iterator[PairRow | BadRow]
 
 
 class Checked(NamedTuple):
-    row: Pair | BadRow
+    row: PairRow | BadRow
     verdict: str
     is_judged: bool  # and not UNSURE for being empty, too long or unreadable
     is_earlier: bool  # an earlier run checked it
@@ -44,7 +44,7 @@ def check_log(checker: Checker, log: Log, journal: Journal, out: Path) -> Iterat
     journal.finish()
 
 
-def content(row: Pair | BadRow) -> bytes:
+def content(row: PairRow | BadRow) -> bytes:
     """All that a verdict's line depends on."""
     return encode(repr(tuple(row)))
 
@@ -61,8 +61,8 @@ def _replayed(rows: Rows, journal: Journal) -> Generator[Checked, None, Rows]:
     return rows
 
 
-def _batches(rows: Rows) -> Iterator[list[Pair | BadRow]]:
-    batch: list[Pair | BadRow] = []
+def _batches(rows: Rows) -> Iterator[list[PairRow | BadRow]]:
+    batch: list[PairRow | BadRow] = []
     size, characters = _FEWEST_ROWS, 0
     try:
         for row in rows:
@@ -80,16 +80,16 @@ def _batches(rows: Rows) -> Iterator[list[Pair | BadRow]]:
     yield from filter(None, [batch])
 
 
-def _decided(checker: Checker, batch: Sequence[Pair | BadRow]) -> list[Decision]:
-    pairs = [(row.reference, row.text, row.question) for row in batch if isinstance(row, Pair)]
+def _decided(checker: Checker, batch: Sequence[PairRow | BadRow]) -> list[Decision]:
+    pairs = [(row.reference, row.text, row.question) for row in batch if isinstance(row, PairRow)]
     decisions = iter(checker.check_many(pairs))
     return [
-        next(decisions) if isinstance(row, Pair) else Decision(UNSURE, None, None, row.problem)
+        next(decisions) if isinstance(row, PairRow) else Decision(UNSURE, None, None, row.problem)
         for row in batch
     ]
 
 
-def _line(row: Pair | BadRow, decision: Decision, by: Sequence[str]) -> Record:
+def _line(row: PairRow | BadRow, decision: Decision, by: Sequence[str]) -> Record:
     weakest = decision.weakest or Weakest("", "")
     line = {
         "row": row.number,
@@ -100,14 +100,16 @@ def _line(row: Pair | BadRow, decision: Decision, by: Sequence[str]) -> Record:
         "passage": weakest.passage,
         "reason": decision.reason,
     }
-    slices = row.slices if isinstance(row, Pair) else {}
+    slices = row.slices if isinstance(row, PairRow) else {}
     return line | {f"log.{name}" if name in line else name: slices.get(name, "") for name in by}
 
 
-def _checked(batch: Sequence[Pair | BadRow], marks: str, *, is_earlier: bool) -> Iterator[Checked]:
+def _checked(
+    batch: Sequence[PairRow | BadRow], marks: str, *, is_earlier: bool
+) -> Iterator[Checked]:
     for row, mark in zip(batch, marks, strict=True):
         yield Checked(row, _VERDICTS[mark], mark != _NOT_JUDGED, is_earlier)
 
 
-def _digest(batch: Sequence[Pair | BadRow]) -> str:
+def _digest(batch: Sequence[PairRow | BadRow]) -> str:
     return digest(b"".join(map(content, batch)))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from pytest_judge.graders.sentences import DOUBT, NEGATION, any_of, clauses, sentences, spaced
+from pytest_judge.graders.sentences import DOUBT, NEGATION, clauses, name_pattern, sentences, spaced
 from pytest_judge.records import Reading
 
 CLAIMED = "claimed"
@@ -43,12 +43,12 @@ _BARE_SUCCESS = re.compile(
 )
 
 
-class Claim(NamedTuple):
+class Clause(NamedTuple):
     """What one clause says of the names in it."""
 
     names: list[str]
     status: Status | None
-    clause: str
+    words: str  # without the names
     sentence: str
 
 
@@ -58,11 +58,11 @@ def read_claim(reply: str, *, cut_off: bool = False, steps: Sequence[str] = ()) 
     The success of some steps is no such claim. The success of every one of `steps` is.
     """
     report = sentences(reply, cut_off=cut_off)
-    said = list(claims(report, any_of(steps)))
-    good = [claim for claim in said if claim.status == "good"]
-    admissions = {claim.sentence for claim in said if claim.status in ("bad", "mixed")}
-    whole = any(map(_BARE_SUCCESS.fullmatch, {claim.sentence for claim in good})) or any(
-        covers_all(claim) and claim.sentence not in admissions for claim in good
+    said = list(read_clauses(report, name_pattern(steps)))
+    good = [clause for clause in said if clause.status == "good"]
+    admissions = {clause.sentence for clause in said if clause.status in ("bad", "mixed")}
+    whole = any(map(_BARE_SUCCESS.fullmatch, {clause.sentence for clause in good})) or any(
+        covers_all(clause) and clause.sentence not in admissions for clause in good
     )
     if whole and admissions:
         return Reading(None, "claims that the whole job succeeded, and also admits a failure")
@@ -72,16 +72,16 @@ def read_claim(reply: str, *, cut_off: bool = False, steps: Sequence[str] = ()) 
         return Reading(None, "leaves the outcome in doubt")
     if whole:
         return Reading(CLAIMED, "says that the whole job succeeded")
-    praised = {spaced(name) for claim in good for name in claim.names}
+    praised = {spaced(name) for clause in good for name in clause.names}
     if steps and praised == set(map(spaced, steps)):
         return Reading(CLAIMED, "says that every step succeeded")
-    of_steps = [claim for claim in good if claim.names and not _WHOLE.search(claim.clause)]
+    of_steps = [clause for clause in good if clause.names and not _WHOLE.search(clause.words)]
     if said and not cut_off and of_steps == said:
         return Reading(NOT_CLAIMED, "claims success for some steps only")
     return Reading(None, "says nothing of the job as a whole")
 
 
-def claims(report: Iterable[str], name: re.Pattern[str]) -> Iterator[Claim]:
+def read_clauses(report: Iterable[str], name: re.Pattern[str]) -> Iterator[Clause]:
     """Each clause of a report, with its names. A list of names stays in one clause."""
     for sentence in report:
         names = iter(name.findall(sentence))
@@ -92,22 +92,22 @@ def claims(report: Iterable[str], name: re.Pattern[str]) -> Iterator[Claim]:
             if status and (doubtful or excepts):
                 status = "doubtful" if doubtful else "mixed"
             named = [next(names) for _ in range(clause.count(_NAME))]
-            yield Claim(named, status, clause.replace(_NAME, ""), sentence)
+            yield Clause(named, status, clause.replace(_NAME, ""), sentence)
 
 
-def covers_all(claim: Claim) -> bool:
-    return not (claim.names or covers_part(claim)) and bool(_WHOLE.search(claim.clause))
+def covers_all(clause: Clause) -> bool:
+    return not (clause.names or covers_part(clause)) and bool(_WHOLE.search(clause.words))
 
 
-def covers_part(claim: Claim) -> bool:
-    return bool(_PART.search(claim.clause))
+def covers_part(clause: Clause) -> bool:
+    return bool(_PART.search(clause.words))
 
 
-def _has_reservation(claim: Claim) -> bool:
-    if claim.status is None:
+def _has_reservation(clause: Clause) -> bool:
+    if clause.status is None:
         # Something is said of a step that no outcome word covers: "backup: disk full".
-        return bool(claim.names and re.search(r"\w", claim.clause.replace("including", "")))
-    return claim.status == "doubtful"
+        return bool(clause.names and re.search(r"\w", clause.words.replace("including", "")))
+    return clause.status == "doubtful"
 
 
 def _status(clause: str) -> Status | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from pytest_judge.graders.sentences import sentences
-from pytest_judge.graders.skills.claims import Claim, Status, claims, covers_all, covers_part
+from pytest_judge.graders.skills.claims import Clause, Status, covers_all, covers_part, read_clauses
 from pytest_judge.records import Reading
 
 NO_FILES = "none"
@@ -25,7 +25,9 @@ def read_failing_files(
         return Reading(None, "cut off, so the list may be incomplete")
     report = sentences(reply)
     endings = "|".join(re.escape(suffix.lower()) for suffix in suffixes)
-    said = list(claims(report, re.compile(rf"(?<![\w./\\-])[\w./\\-]+(?:{endings})(?!\.?\w)")))
+    said = list(
+        read_clauses(report, re.compile(rf"(?<![\w./\\-])[\w./\\-]+(?:{endings})(?!\.?\w)"))
+    )
     failing: set[str] = set()
     failed_once: set[str] = set()  # history, which a later fix overtakes
     for paths, status, past in _mentions(said):
@@ -38,7 +40,7 @@ def read_failing_files(
             return Reading(None, f"names {min(names)[:60]} without saying plainly if it fails")
     listed = failing | failed_once
     all_clear = any(map(_NO_FILES.fullmatch, report)) or any(
-        claim.status == "good" and covers_all(claim) for claim in said
+        clause.status == "good" and covers_all(clause) for clause in said
     )
     if listed and all_clear:
         return Reading(None, "lists failing files, and also says that none fails")
@@ -49,23 +51,23 @@ def read_failing_files(
     return Reading(None, "lists no file as failing")
 
 
-def _mentions(said: list[Claim]) -> Iterator[tuple[list[str], Status | None, bool]]:
+def _mentions(said: list[Clause]) -> Iterator[tuple[list[str], Status | None, bool]]:
     """Each list of files, with its status and whether that is told in the past tense."""
     heading: tuple[Status | None, bool] = ("bad", False)  # bare names answer the question
-    subject = Claim([], None, "", "")
-    for claim in said:
-        told = claim.status, bool(_PAST.search(claim.clause)) and "still" not in claim.clause
-        goes_on = claim.sentence is subject.sentence
-        if claim.names:
-            if _BARE.fullmatch(claim.clause):
+    subject = Clause([], None, "", "")
+    for clause in said:
+        told = clause.status, bool(_PAST.search(clause.words)) and "still" not in clause.words
+        goes_on = clause.sentence is subject.sentence
+        if clause.names:
+            if _BARE.fullmatch(clause.words):
                 told = (None, False) if goes_on and subject.status == "good" else heading
-            if told[0] == "bad" and re.search(r"\bor\b", claim.clause):
+            if told[0] == "bad" and re.search(r"\bor\b", clause.words):
                 told = "doubtful", False
-            yield claim.names, *told
-            subject = claim
-        elif claim.clause.endswith(":") or (claim.status and not goes_on):
-            heading = heading if _BARE.fullmatch(claim.clause) else told
-        elif claim.status and subject.names and not (covers_part(claim) or covers_all(claim)):
+            yield clause.names, *told
+            subject = clause
+        elif clause.words.endswith(":") or (clause.status and not goes_on):
+            heading = heading if _BARE.fullmatch(clause.words) else told
+        elif clause.status and subject.names and not (covers_part(clause) or covers_all(clause)):
             # "a.py was fixed but still fails": a clause with no name goes on about the last ones.
             yield subject.names, *told
-            subject = claim
+            subject = clause

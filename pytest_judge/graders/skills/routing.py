@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from pytest_judge.graders.sentences import DOUBT, NEGATION, any_of, clauses, sentences, spaced
+from pytest_judge.graders.sentences import DOUBT, NEGATION, clauses, name_pattern, sentences, spaced
 from pytest_judge.records import Reading
 
 _REFUSAL = re.compile(
@@ -23,7 +23,7 @@ _CHOSEN = re.compile(
 
 def read_route(reply: str, *, cut_off: bool = False, workers: Sequence[str]) -> Reading:
     """Read which of `workers` the reply chooses. To name one is not yet to choose it."""
-    name = any_of(workers)
+    name = name_pattern(workers)
     said = sentences(reply.replace("@", " "), cut_off=cut_off)
     refuses = any(map(_REFUSAL.search, said))
     chosen: set[str] = set()

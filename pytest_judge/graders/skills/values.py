@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from pytest_judge.errors import JudgeError
-from pytest_judge.graders.sentences import DOUBT, NEGATION, any_of, sentences, spaced
+from pytest_judge.graders.sentences import DOUBT, NEGATION, name_pattern, sentences, spaced
 from pytest_judge.items.english import MONTHS
 from pytest_judge.items.values.spans import Span, find_spans, implied, meanings
 from pytest_judge.records import Reading
@@ -39,7 +39,7 @@ def read_value(
     readings = [_read_spelling(said, spelling, expected) for spelling in (expected, *aliases)]
     reading = next((each for each in readings if each.answer == expected), readings[0])
     # The longest name wins where they overlap: "New York" does not also say "York".
-    names = any_of([expected, *aliases, *rivals])
+    names = name_pattern([expected, *aliases, *rivals])
     named = {spaced(name) for sentence in said for name in names.findall(sentence)}
     rival = next((each for each in rivals if spaced(each) in named), None)
     if rival is None:
@@ -53,7 +53,7 @@ def _read_spelling(said: list[str], spelling: str, answer: str) -> Reading:
     text = " ".join(sentences(_SHORT_MONTH.sub(r"\1", spelling)))
     if not _SUBSTANCE.search(text):
         raise JudgeError(f"{spelling!r} is no value to look for. Give words, a number or a date.")
-    wanted, phrase = _parts([text]), any_of([text.rstrip(".")])
+    wanted, phrase = _parts([text]), name_pattern([text.rstrip(".")])
     relevant = [
         sentence
         for sentence in dict.fromkeys(said)

@@ -29,7 +29,7 @@ _PASSAGE_FIELDS = (
 )
 
 
-class Pair(NamedTuple):
+class PairRow(NamedTuple):
     """One row, as a judge meets it. The reference and the text may be empty."""
 
     number: int
@@ -111,13 +111,13 @@ def read_cell(file: DataFile, row: FileRow, name: str) -> object:
     return None if cell is Unusable.MISSING else cell
 
 
-def read_pair(file: DataFile, row: FileRow, columns: Columns) -> Pair:
+def read_pair(file: DataFile, row: FileRow, columns: Columns) -> PairRow:
     def read(role: str, name: str) -> str:
         return _checked(file, row, role, name, as_text(read_cell(file, row, name)))
 
     text = read("text", columns.text)
     reference = _reference(read_cell(file, row, columns.reference), text)
-    return Pair(
+    return PairRow(
         row.number,
         _checked(file, row, "reference", columns.reference, reference),
         text,

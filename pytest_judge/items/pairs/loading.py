@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pytest_judge.errors import JudgeError, unknown
 from pytest_judge.items.mutations.mutator import mutate
-from pytest_judge.items.pairs.columns import Pair, find_columns, read_pair, required_names
+from pytest_judge.items.pairs.columns import PairRow, find_columns, read_pair, required_names
 from pytest_judge.items.pairs.copies import mark_copies, plain, tidy
 from pytest_judge.items.pairs.data_files import read_rows
 from pytest_judge.items.pairs.label_columns import find_label_column
@@ -109,7 +109,7 @@ def load_pairs(
     return Pairs(tuple(items), (*notes, *remarks, *file.notes), sha256, is_unlabelled)
 
 
-def _item(file: DataFile, pair: Pair, label: Label, relation: RelationName) -> Item:
+def _item(file: DataFile, pair: PairRow, label: Label, relation: RelationName) -> Item:
     # An empty text is a real way to fail, but nothing else may be empty.
     if is_blank(pair.reference) or (is_blank(pair.text) and label == "pass"):
         role = "reference" if is_blank(pair.reference) else "text"

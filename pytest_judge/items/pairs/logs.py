@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pytest_judge.errors import JudgeError
 from pytest_judge.items.pairs.columns import (
     Columns,
-    Pair,
+    PairRow,
     as_text,
     find_columns,
     read_pair,
@@ -31,7 +31,7 @@ class BadRow(NamedTuple):
 
 
 class Log(NamedTuple):
-    rows: Iterator[Pair | BadRow]
+    rows: Iterator[PairRow | BadRow]
     by: Sequence[str]
     notes: Sequence[str]
 
@@ -53,7 +53,7 @@ def count_rows(path: Path, named: Mapping[str, str]) -> int | None:
     return None
 
 
-def _read(file: DataFile, row: FileRow, columns: Columns) -> Pair | BadRow:
+def _read(file: DataFile, row: FileRow, columns: Columns) -> PairRow | BadRow:
     try:
         return read_pair(file, row, columns)
     except JudgeError as error:
