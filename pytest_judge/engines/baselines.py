@@ -4,6 +4,7 @@ import re
 
 from pytest_judge.items.english import FUNCTION_WORDS
 from pytest_judge.items.relations import RELATIONS
+from pytest_judge.items.values.exact import exact_spans
 from pytest_judge.items.values.spans import Meaning, Span, find_spans, implied, meanings
 from pytest_judge.records import RelationName
 
@@ -19,7 +20,7 @@ def literal(reference: str, text: str, relation: RelationName = "same") -> bool:
 
     It compares them by value and in any order, and reads nothing else: not names, nor "not".
     """
-    in_reference, in_text = find_spans(reference), find_spans(text)
+    in_reference, in_text = exact_spans(reference), exact_spans(text)
     if RELATIONS[relation].needs_every_fact:
         return _restates(in_reference, in_text) and _restates(in_text, in_reference)
     return not _unstated(in_text, implied(in_reference))

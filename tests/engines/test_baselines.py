@@ -63,6 +63,18 @@ SAME = [
     ("2026-05-18T18:00:30Z", "18 May 2026 at 6:00:30 pm"),
     ("six pm", "18:00"),
     ("1600x900", "1600 × 900"),
+    ("It was (310).", "It was -310."),
+    ("It was $(2.4) million", "It was -$2.4M"),
+    ("the fee ($310) is due", "the fee of $310 is due"),
+    ("ten (10) copies", "10 copies"),
+    ("kept for income (6 years)", "kept for 6 years"),
+    ("Leeds (20) lead", "Leeds lead with 20"),
+    ("The steps are (1) stir and (2) bake", "Step 1 is to stir, and step 2 to bake"),
+    ("Call at (555) 123 4567", "Call 555 123 4567"),
+    ("It opened in (1998)", "It opened in 1998"),
+    ("episode 07", "episode 7"),
+    ("agent 007", "agent #007"),
+    ("$007", "$7"),
     ("It may rain", "Rain is possible"),
 ]
 DIFFERENT = [
@@ -80,6 +92,21 @@ DIFFERENT = [
     ("on Monday", "on Tuesday"),
     ("ORD-4821", "ORD-4812"),
     ("-$310", "$310"),
+    ("(310)", "310"),
+    ("It was (5).", "It was 5."),
+    ("The balance is ($1,310.50) today", "The balance is $1,310.50 today"),
+    ("Tax $ (310)", "Tax $310"),
+    ("Tax USD (310)", "Tax USD 310"),
+    ("Tax: (EUR 310)", "Tax: EUR 310"),
+    ("| Tax | (310) |", "| Tax | 310 |"),
+    ("Tax\t450\t(310)", "Tax\t450\t310"),
+    ("Net income (310)", "Net income 310"),
+    ("It totalled ($2.4 million)", "It totalled $2.4 million"),
+    ("Sales (3.5)%", "Sales 3.5%"),
+    ("a yield of (3.5%)", "a yield of 3.5%"),
+    ("007", "7"),
+    ("PIN 0042", "PIN 042"),
+    ("Boston, MA 02134", "Boston, MA 2134"),
     ("–3%", "3%"),
     ("-EUR 5", "EUR 5"),
     ("negative five", "five"),
@@ -127,6 +154,12 @@ def test_literal_compares_by_value(first, second):
 @pytest.mark.parametrize(("first", "second"), DIFFERENT)
 def test_literal_catches_a_changed_or_missing_value(first, second):
     assert (literal(first, second), literal(second, first)) == (False, False)
+
+
+@pytest.mark.parametrize(("first", "second"), [("It was (310)", "It was 310"), ("007", "7")])
+def test_the_same_digits_do_not_support_another_value(first, second):
+    assert not literal(first, second, "supported")
+    assert not literal(second, first, "supported")
 
 
 @pytest.mark.parametrize("wrong", ["Bo paid Al $5", "Al did not pay Bo $5", "Al paid Cy $5"])

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pytest_judge.errors import JudgeError
 from pytest_judge.graders.sentences import DOUBT, NEGATION, name_pattern, sentences, spaced
 from pytest_judge.items.english import MONTHS
+from pytest_judge.items.values.exact import as_code
 from pytest_judge.items.values.spans import Span, find_spans, implied, meanings
 from pytest_judge.records import Reading
 
@@ -107,7 +108,8 @@ def _parts(said: Iterable[str]) -> Parts:
 
 
 def _values(sentence: str) -> list[Span]:
-    return [span for span in find_spans(sentence) if span.kind != "word"]
+    # Brackets are no minus here, since models put them around any answer.
+    return [as_code(span) for span in find_spans(sentence) if span.kind != "word"]
 
 
 def _words(sentence: str) -> set[str]:

@@ -9,6 +9,8 @@ lazy from text_to_num import alpha2digit
 from pytest_judge.items.english import FUNCTION_WORDS, ORDINALS, SMALL_NUMBERS, TENS, any_of, words
 from pytest_judge.items.values.units import SCALES, currency_codes, sizes_of, unit_sizes
 
+CURRENCY_SIGN = "[A-Z]{0,2}[$£¥฿₠-⃀]"
+
 _ONES = any_of(SMALL_NUMBERS[1:10] + ORDINALS[:9])
 _UNDER_100 = rf"(?:{any_of(TENS)}(?:(?! second)[ -]{_ONES})?|{any_of(SMALL_NUMBERS + ORDINALS)})\b"
 _LARGE = r" (?:thousand|million|billion)\b"
@@ -44,7 +46,7 @@ def amount_pattern() -> str:
     # A hyphen after another value makes a range, as in "5%-10%".
     return (
         r"(?P<minus>(?<![-%°)])[-−–]|(?i:minus|negative) )?"
-        rf"(?:(?P<currency>[A-Z]{{0,2}}[$£¥฿₠-⃀]|Rs\.?|RMB|{any_of(currency_codes())})\s?)?"
+        rf"(?:(?P<currency>{CURRENCY_SIGN}|Rs\.?|RMB|{any_of(currency_codes())})\s?)?"
         rf"(?P<count>(?(currency)[-−–]?)(?:{_IN_DIGITS})(?![./:]?\d|,\d{{3}})"
         rf"|(?i:{_IN_WORDS}|(?:half )?an?(?= (?:{_LONG_SCALE}|hour)\b)|a half\b))"
         r"(?P<ordinal>st|nd|rd|th)?"
@@ -88,6 +90,10 @@ def may_be_version(match: re.Match[str]) -> bool:
     """Whether the words before a decimal name something, so that its 3.10 need not be 3.1."""
     before = match.string[max(match.start() - 40, 0) : match.start()]
     name = before.rstrip(" -").rpartition(" ")[2]
-    is_plain = name.lower() in _BEFORE_NUMBERS or (name.islower() and name.endswith("ed"))
-    names = name[-1:].isalpha() and name.lower() not in FUNCTION_WORDS and not is_plain
-    return names or bool(_VERSIONED.search(before))
+    return (name[-1:].isalpha() and not is_plain_word(name)) or bool(_VERSIONED.search(before))
+
+
+def is_plain_word(word: str) -> bool:
+    """Whether it leads up to a number, as "was" and "totalled" do, and names nothing."""
+    is_verb = word.islower() and word.endswith("ed")
+    return is_verb or word.lower() in FUNCTION_WORDS or word.lower() in _BEFORE_NUMBERS
