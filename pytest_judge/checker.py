@@ -21,7 +21,7 @@ from pytest_judge.support.texts import join_passages
 __all__ = ["Checker", "Decision"]
 
 type Reference = str | Sequence[str]  # one text, or several passages
-type Pair = tuple[Reference, str] | tuple[Reference, str, str | None] | Mapping[str, Any]
+type PairLike = tuple[Reference, str] | tuple[Reference, str, str | None] | Mapping[str, Any]
 type _Path = str | os.PathLike[str]
 
 
@@ -58,7 +58,9 @@ class Checker:
         """UNSURE if there is no decision within `timeout` seconds."""
         return self.check_many([(reference, text, question)], timeout=timeout)[0]
 
-    def check_many(self, pairs: Iterable[Pair], *, timeout: float | None = None) -> list[Decision]:
+    def check_many(
+        self, pairs: Iterable[PairLike], *, timeout: float | None = None
+    ) -> list[Decision]:
         """Check pairs together, each a tuple or a mapping of `check`'s arguments, in order."""
         items = [self._item(pair) for pair in pairs]
         decisions = self._batcher.call(items, _checked(timeout))
@@ -75,7 +77,7 @@ class Checker:
         return (await self.acheck_many([(reference, text, question)], timeout=timeout))[0]
 
     async def acheck_many(
-        self, pairs: Iterable[Pair], *, timeout: float | None = None
+        self, pairs: Iterable[PairLike], *, timeout: float | None = None
     ) -> list[Decision]:
         items, seconds = [self._item(pair) for pair in pairs], _checked(timeout)
         decided = asyncio.wrap_future(self._batcher.submit(items))

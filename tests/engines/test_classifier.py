@@ -140,10 +140,10 @@ def test_a_file_that_is_swapped_before_the_first_request_is_refused(converted, t
 
 
 def test_a_model_that_misses_its_probe_is_refused(converted, tmp_path):
-    card = shutil.copytree(converted, tmp_path / "copy") / "classifier.json"
-    card.write_text(card.read_text().replace("0.0,", "1.0,"))
+    manifest = shutil.copytree(converted, tmp_path / "copy") / "classifier.json"
+    manifest.write_text(manifest.read_text().replace("0.0,", "1.0,"))
     with pytest.raises(JudgeError, match="does not give the logits"):
-        ask(open_engine(entry(card.parent)), supported("a", "b"))
+        ask(open_engine(entry(manifest.parent)), supported("a", "b"))
 
 
 @pytest.mark.parametrize(("label", "fix"), [("entails", "did you mean"), (3, "choose from")])

@@ -77,11 +77,11 @@ def make_app(checker: Checker, health: Health, token: str, timeout: float) -> Fa
         "/check",
         dependencies=[Depends(HTTPBearer(auto_error=False))] if token else [],
         openapi_extra={
-            "requestBody": {"required": True, "content": bodies.one_or_many(bodies.Pair)}
+            "requestBody": {"required": True, "content": bodies.one_or_many(bodies.PairBody)}
         },
         response_class=Response,
         responses={
-            200: {"content": bodies.one_or_many(bodies.Answer)},
+            200: {"content": bodies.one_or_many(bodies.DecisionBody)},
             **{status: {"description": meaning} for status, meaning in _REFUSALS.items()},
         },
     )
@@ -93,7 +93,7 @@ def make_app(checker: Checker, health: Health, token: str, timeout: float) -> Fa
             pairs, as_list = bodies.read_pairs(await _body(request, for_bytes, held))
             held.enter_context(for_pairs.taken(len(pairs)))
             decisions = await decide(request, pairs)
-        answers = bodies.write_answers(decisions, as_list=as_list)
+        answers = bodies.write_decisions(decisions, as_list=as_list)
         return Response(answers, media_type="application/json")
 
     async def decide(request: Request, pairs: list[dict[str, Any]]) -> list[Decision]:

@@ -13,7 +13,7 @@ from pytest_judge.checker import Decision
 MAX_PAIRS = 256
 
 
-class Pair(BaseModel):
+class PairBody(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     reference: str | Annotated[list[str], FailFast()] = Field(
@@ -23,7 +23,7 @@ class Pair(BaseModel):
     question: str | None = Field(None, description="What the text answers.")
 
 
-class Answer(BaseModel):
+class DecisionBody(BaseModel):
     verdict: Literal["PASS", "FAIL", "UNSURE"]
     score: float | None = Field(description="The log-odds of PASS, where the judge has them.")
     reason: str
@@ -51,7 +51,7 @@ def read_pairs(body: bytes | bytearray) -> tuple[list[dict[str, Any]], bool]:
     return [_pair(each, f"the pair at index {at}") for at, each in enumerate(document)], True
 
 
-def write_answers(decisions: Sequence[Decision], *, as_list: bool) -> str:
+def write_decisions(decisions: Sequence[Decision], *, as_list: bool) -> str:
     answers = [
         {"verdict": each.verdict, "score": each.score, "reason": each.reason} for each in decisions
     ]
@@ -61,7 +61,7 @@ def write_answers(decisions: Sequence[Decision], *, as_list: bool) -> str:
 
 def _pair(sent: Any, place: str) -> dict[str, Any]:
     try:
-        return dict(Pair.model_validate(sent))
+        return dict(PairBody.model_validate(sent))
     except ValidationError:
         raise HTTPException(
             HTTPStatus.UNPROCESSABLE_CONTENT,

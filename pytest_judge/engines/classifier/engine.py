@@ -10,10 +10,10 @@ from pathlib import Path
 
 from pytest_judge.engines.interface import Replies
 from pytest_judge.errors import JudgeError, unknown
-from pytest_judge.models.classifier.card import read_card
+from pytest_judge.models.classifier.manifest import read_manifest
 from pytest_judge.models.entries import ClassifierEntry
 from pytest_judge.records import JudgeInfo, PairRequest
-lazy from pytest_judge.engines.classifier.session import Session
+lazy from pytest_judge.engines.classifier.pipeline import Pipeline
 
 # Raise this when a change in this package alters a score, a signal or a hidden state.
 REVISION = 3
@@ -28,21 +28,21 @@ class ClassifierEngine:
         self._entry = entry
         self._folder = folder
         self._workers = workers
-        self._card = read_card(folder)
-        self._passing = _passing_label(entry, self._card.labels)
-        self._session: Session | None = None
+        self._manifest = read_manifest(folder)
+        self._passing = _passing_label(entry, self._manifest.labels)
+        self._pipeline: Pipeline | None = None
 
     @functools.cached_property
     def info(self) -> JudgeInfo:
-        entry, card = self._entry, self._card
-        decisive = [card.source, self._passing, entry.template, entry.passage_tokens]
+        entry, manifest = self._entry, self._manifest
+        decisive = [manifest.source, self._passing, entry.template, entry.passage_tokens]
         return JudgeInfo(
             name=entry.name,
             engine=f"openvino {version('openvino')}, revision {REVISION}",
             fingerprint=hashlib.sha256(json.dumps(decisive).encode()).hexdigest(),
-            parameters=entry.parameters or card.parameters,
+            parameters=entry.parameters or manifest.parameters,
             settings={
-                "context": card.context,
+                "context": manifest.context,
                 "passage_tokens": entry.passage_tokens,
                 "device": entry.device,
                 "precision": entry.precision,
@@ -60,15 +60,15 @@ class ClassifierEngine:
         if requests:
             yield from self.load().stream(requests)
 
-    def load(self) -> Session:
-        if self._session is None:
-            self._session = Session(
-                self._entry, self._folder, self._card, self._passing, self._workers
+    def load(self) -> Pipeline:
+        if self._pipeline is None:
+            self._pipeline = Pipeline(
+                self._entry, self._folder, self._manifest, self._passing, self._workers
             )
-        return self._session
+        return self._pipeline
 
     def close(self) -> None:
-        self._session = None
+        self._pipeline = None
 
 
 def _passing_label(entry: ClassifierEntry, labels: Sequence[str]) -> int:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pytest_judge.errors import JudgeError
-from pytest_judge.models.classifier.card import GRAPH, WEIGHTS, Card, read_verified
+from pytest_judge.models.classifier.manifest import GRAPH, WEIGHTS, Manifest, read_verified
 from pytest_judge.models.classifier.runtime import Encoded, feed, openvino, padded
 from pytest_judge.models.entries import ClassifierEntry
 
@@ -18,12 +18,14 @@ _PROBE_TOLERANCE = 0.15  # in logits
 
 
 class Network:
-    def __init__(self, entry: ClassifierEntry, folder: Path, card: Card, workers: int) -> None:
-        self._name, self._padding = entry.name, card.padding
+    def __init__(
+        self, entry: ClassifierEntry, folder: Path, manifest: Manifest, workers: int
+    ) -> None:
+        self._name, self._padding = entry.name, manifest.padding
         core = openvino.Core()
-        self._weights = np.frombuffer(read_verified(folder, WEIGHTS, card), np.uint8)
+        self._weights = np.frombuffer(read_verified(folder, WEIGHTS, manifest), np.uint8)
         weights = openvino.Tensor(self._weights, shared_memory=True)
-        graph = core.read_model(bytes(read_verified(folder, GRAPH, card)), weights)
+        graph = core.read_model(bytes(read_verified(folder, GRAPH, manifest)), weights)
         threads = max((entry.threads or os.process_cpu_count() or 1) // workers, 1)
         self._batch_tokens = _TOKENS_FOR_EACH_THREAD * threads
         # Pinned, the threads of two processes would sit on the same cores.
@@ -37,11 +39,11 @@ class Network:
                     graph, device, precision | (cpu if device == "CPU" else {})
                 )
                 self._request = self._compiled.create_infer_request()
-                logits, _ = self._infer([(card.probe, [0] * len(card.probe))])
+                logits, _ = self._infer([(manifest.probe, [0] * len(manifest.probe))])
             except RuntimeError as error:
                 problem = _last_line(error)
                 continue
-            if np.allclose(logits[0], card.probe_logits, atol=_PROBE_TOLERANCE, rtol=0):
+            if np.allclose(logits[0], manifest.probe_logits, atol=_PROBE_TOLERANCE, rtol=0):
                 return
             problem = "it does not give the logits that it gave when it was converted"
         raise JudgeError(

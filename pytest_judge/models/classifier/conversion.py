@@ -16,7 +16,7 @@ from pydantic import BaseModel, PositiveInt
 from tokenizers import Tokenizer
 
 from pytest_judge.errors import JudgeError
-from pytest_judge.models.classifier.card import CARD, GRAPH, TOKENIZER, WEIGHTS, Card
+from pytest_judge.models.classifier.manifest import GRAPH, MANIFEST, TOKENIZER, WEIGHTS, Manifest
 from pytest_judge.models.classifier.runtime import feed, openvino, padded
 from pytest_judge.models.classifier.sources import CONFIG
 lazy from pytest_judge.models.classifier.tracing import Checkpoint, built_tokenizer
@@ -62,7 +62,7 @@ def convert(source: Path, target: Path) -> None:
 
     tokenizer.save(str(target / TOKENIZER), pretty=False)
     constants = [node for node in graph.get_ops() if node.get_type_name() == "Constant"]
-    card = Card(
+    manifest = Manifest(
         source=hashlib.sha256(json.dumps(_hashes(*sorted(source.iterdir()))).encode()).hexdigest(),
         files=_hashes(target / GRAPH, target / WEIGHTS, target / TOKENIZER),
         labels=tuple(config.id2label.get(at, f"LABEL_{at}") for at in range(expected.shape[1])),
@@ -72,7 +72,7 @@ def convert(source: Path, target: Path) -> None:
         probe=tuple(probe[0]),
         probe_logits=_logits(target, padded([probe], padding))[0].tolist(),
     )
-    (target / CARD).write_text(card.model_dump_json(indent=1), encoding="utf-8")
+    (target / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
 
 
 def _tokenizer(source: Path) -> Tokenizer:

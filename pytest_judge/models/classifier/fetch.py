@@ -11,7 +11,7 @@ from pathlib import Path
 
 from pytest_judge.errors import JudgeError
 from pytest_judge.models.cache import digest, downloaded, home_of, make_once, preparing, states
-from pytest_judge.models.classifier.card import CARD
+from pytest_judge.models.classifier.manifest import MANIFEST
 from pytest_judge.models.classifier.sources import source_files
 from pytest_judge.models.entries import HubClassifier, PathClassifier
 
@@ -34,7 +34,7 @@ def fetch_classifier(entry: HubClassifier | PathClassifier) -> Path:
         if isinstance(entry, HubClassifier):
             target = home_of(entry) / digest(CONVERSION_VERSION)
             return make_once(entry.name, target, lambda: _download(entry, target))
-        if (entry.path / CARD).exists():
+        if (entry.path / MANIFEST).exists():
             return entry.path
         files = _own_files(entry)
         target = home_of(entry) / digest(CONVERSION_VERSION, states(files))

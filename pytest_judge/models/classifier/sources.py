@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
 from pytest_judge.errors import JudgeError, unknown
-from pytest_judge.models.classifier.card import TOKENIZER
+from pytest_judge.models.classifier.manifest import TOKENIZER
 
 CONFIG = "config.json"
 

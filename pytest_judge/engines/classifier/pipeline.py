@@ -14,7 +14,7 @@ from pytest_judge.engines.classifier.passages import Novelty, SourceText
 from pytest_judge.engines.classifier.scoring import ClaimScore, combine, log_odds
 from pytest_judge.engines.classifier.words import terms
 from pytest_judge.engines.interface import Replies
-from pytest_judge.models.classifier.card import TOKENIZER, Card, read_verified
+from pytest_judge.models.classifier.manifest import TOKENIZER, Manifest, read_verified
 from pytest_judge.models.classifier.runtime import Encoded
 from pytest_judge.models.entries import ClassifierEntry
 from pytest_judge.records import PairRequest, Reply
@@ -55,16 +55,16 @@ class _Output:
 type _Plan = list[list[_Check]]  # for each direction
 
 
-class Session:
+class Pipeline:
     def __init__(
-        self, entry: ClassifierEntry, folder: Path, card: Card, passing: int, workers: int
+        self, entry: ClassifierEntry, folder: Path, manifest: Manifest, passing: int, workers: int
     ) -> None:
-        self._entry, self._context, self._passing = entry, card.context, passing
-        labels = [label.casefold() for label in card.labels]
+        self._entry, self._context, self._passing = entry, manifest.context, passing
+        labels = [label.casefold() for label in manifest.labels]
         self._against = labels.index("contradiction") if "contradiction" in labels else None
-        self._encoder = Encoder(read_verified(folder, TOKENIZER, card).decode(), entry.template)
+        self._encoder = Encoder(read_verified(folder, TOKENIZER, manifest).decode(), entry.template)
         self._frame = len(self._encoder.row("", "")[0])
-        self._network = Network(entry, folder, card, workers)
+        self._network = Network(entry, folder, manifest, workers)
 
     def stream(self, requests: Sequence[PairRequest]) -> Replies[PairRequest]:
         read = functools.lru_cache(_SOURCES_KEPT)(self._read)

@@ -1,4 +1,4 @@
-"""A converted classifier's folder, and the card that says what is in it."""
+"""A converted classifier's folder, and the manifest that says what is in it."""
 
 import hashlib
 from pathlib import Path
@@ -9,7 +9,7 @@ from pytest_judge.errors import JudgeError
 from pytest_judge.support.decoding import read_bytes
 from pytest_judge.support.schemas import Schema
 
-CARD = "classifier.json"
+MANIFEST = "classifier.json"
 GRAPH = "model.xml"
 WEIGHTS = "model.bin"
 TOKENIZER = "tokenizer.json"
@@ -19,7 +19,7 @@ MAX_MEGABYTES = 10
 _AGAIN = "Delete its folder, and convert or export the model again."
 
 
-class Card(Schema):
+class Manifest(Schema):
     source: str
     """A hash of the files that were converted. The converted ones can differ between machines."""
     files: dict[str, str]
@@ -33,14 +33,16 @@ class Card(Schema):
     """What the model gave for the tokens of `probe` in full precision."""
 
 
-def read_card(folder: Path) -> Card:
+def read_manifest(folder: Path) -> Manifest:
     try:
-        return Card.model_validate_json(read_bytes(folder / CARD, max_megabytes=MAX_MEGABYTES))
+        return Manifest.model_validate_json(
+            read_bytes(folder / MANIFEST, max_megabytes=MAX_MEGABYTES)
+        )
     except ValidationError as error:
-        raise JudgeError(f"{folder / CARD} is damaged. {_AGAIN}") from error
+        raise JudgeError(f"{folder / MANIFEST} is damaged. {_AGAIN}") from error
 
 
-def read_verified(folder: Path, name: str, card: Card) -> bytearray:
+def read_verified(folder: Path, name: str, manifest: Manifest) -> bytearray:
     """The bytes that are hashed are the ones that run, whatever happens to the file later."""
     path = folder / name
     try:
@@ -49,6 +51,6 @@ def read_verified(folder: Path, name: str, card: Card) -> bytearray:
             file.readinto(content)
     except OSError as error:
         raise JudgeError(f"cannot read {path}: {error.strerror}. {_AGAIN}") from error
-    if hashlib.sha256(content).hexdigest() != card.files.get(name):
+    if hashlib.sha256(content).hexdigest() != manifest.files.get(name):
         raise JudgeError(f"{path} has changed since it was converted. {_AGAIN}")
     return content
