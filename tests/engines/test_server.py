@@ -160,10 +160,11 @@ THOUGHTS = [
     completion("<|channel>thought\nHmm.<channel|>PASS"),
     completion([{"type": "thinking", "thinking": "Hmm."}, {"type": "text", "text": "PASS"}]),
     completion(usage={"completion_tokens_details": {"reasoning_tokens": 64}}),
+    completion(usage={"completion_tokens": 90}),
 ]
 
 
-@pytest.mark.parametrize("thinking", ["switch", "none"])
+@pytest.mark.parametrize("thinking", [None, "switch", "none"])
 @pytest.mark.parametrize("thought", THOUGHTS)
 def test_thinking_that_was_turned_off_is_an_error(mock, thought, thinking):
     mock.answer = lambda body: (thought,)
@@ -177,13 +178,18 @@ def test_an_empty_block_or_an_echo_is_not_thinking(mock, content):
     assert mock.ask(asking("Judge: </think> PASS"), thinking="switch").thinking == ""
 
 
+def test_a_loop_of_blanks_is_not_thinking(mock):
+    mock.answer = lambda body: (completion("", "length", {"completion_tokens": 50}),)
+    assert mock.ask().finish == "length"
+
+
 @pytest.mark.parametrize("thinking", ["switch", "always"])
 def test_thinking_that_never_comes_is_an_error(mock, thinking):
     with pytest.raises(JudgeError, match="did not think although thinking was turned on"):
         mock.ask(asking(think=True), thinking=thinking)
 
 
-@pytest.mark.parametrize("thought", [*THOUGHTS, completion(usage={"completion_tokens": 90})])
+@pytest.mark.parametrize("thought", THOUGHTS)
 def test_a_model_may_skip_thinking_on_easy_questions(mock, thought):
     mock.answer = lambda body: (completion() if len(prompt(body)) == 1 else thought,)
     engine = ServerEngine(mock.entry(thinking="switch", concurrency=1))
@@ -535,7 +541,7 @@ def test_a_key_echoed_in_an_error_is_redacted(mock, monkeypatch, caplog, status,
 def test_a_key_echoed_in_a_reply_is_redacted(mock, monkeypatch):
     monkeypatch.setenv("MOCK_KEY", KEY)
     mock.answer = lambda body: (completion(f"PASS {KEY}", reasoning=f"I saw {KEY}"),)
-    reply = mock.ask(api_key_env="MOCK_KEY")
+    reply = mock.ask(api_key_env="MOCK_KEY", thinking="always")
     assert (reply.thinking, reply.text) == ("I saw [key]", "PASS [key]")
 
 

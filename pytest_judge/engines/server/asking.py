@@ -74,7 +74,7 @@ class ServerAsker:
         reply = read_completion(completion, request, thinks=thinks)
         if thinks:
             await self._require_thinking(client, reply)
-        elif self._entry.thinking and _shows_thinking(reply, request):
+        elif _shows_thinking(reply, request):
             raise JudgeError(
                 f"{self._entry.name}: the model thought although thinking was turned off. If this "
                 'server cannot turn it off, set thinking = "always" in its entry.'
@@ -153,4 +153,6 @@ def _shows_thinking(reply: Reply, request: ChatRequest) -> bool:
     asked = "".join(message.content for message in request.messages)
     splits = (reply.text.partition(each.closing) for each in MARKERS if each.closing not in asked)
     is_closed = any(before.strip() and after.strip() for before, _, after in splits)
-    return bool(reply.thinking or reply.thinking_tokens or is_closed)
+    # The extra tokens of a reply that is cut off may be a loop of blanks.
+    is_hidden = reply.finish == "stop" and _has_thinking(reply)
+    return bool(reply.thinking or reply.thinking_tokens or is_closed or is_hidden)
