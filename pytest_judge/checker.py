@@ -47,6 +47,11 @@ class Checker:
         self._is_probed = False
         self._batcher.call([])
 
+    @property
+    def busy_seconds(self) -> float:
+        """How long the batch in progress has run, or 0. A judge that hangs shows only here."""
+        return self._batcher.busy_seconds
+
     def check(
         self,
         reference: Reference,

@@ -42,15 +42,27 @@ class Batcher[T, R]:
     def _start_empty(self) -> None:
         self._changed = threading.Condition()
         self._waiting: dict[Future[Sequence[R]], Sequence[T]] = {}
-        self._is_busy = self._has_thread = self._is_closing = False
+        self._began: float | None = None  # the batch that is running
+        self._has_thread = self._is_closing = False
         self._crowd, self._crowd_due = 0, 0.0
+
+    @property
+    def busy_seconds(self) -> float:
+        began = self._began
+        return 0.0 if began is None else time.monotonic() - began
+
+    @property
+    def _is_busy(self) -> bool:
+        return self._began is not None
 
     def call(self, items: Sequence[T], timeout: float | None = None) -> Sequence[R] | None:
         """None if time ran out. A lone caller with no time-out works in its own thread."""
         with self._changed:
             self._require_open()
-            if is_alone := timeout is None and not (self._is_busy or self._waiting):
-                is_alone = self._is_busy = not self._linger()
+            if is_alone := timeout is None and not (
+                self._is_busy or self._waiting or self._linger()
+            ):
+                self._began = time.monotonic()
         if not is_alone:
             future = self.submit(items)
             try:
@@ -59,12 +71,11 @@ class Batcher[T, R]:
             finally:
                 future.cancel()
             return None if future.cancelled() else future.result()
-        began = time.monotonic()
         try:
             self._prepare()
             return self._work(items)
         finally:
-            self._end_turn(began, calls=1)
+            self._end_turn(calls=1)
 
     def submit(self, items: Sequence[T]) -> Future[Sequence[R]]:
         """Cancelling the future takes the call out of the queue."""
@@ -123,12 +134,12 @@ class Batcher[T, R]:
                     return []
             totals = itertools.accumulate(map(len, self._waiting.values()))
             fitting = max(sum(total <= MOST_JOINED for total in totals), 1)
-            self._is_busy = True
+            self._began = time.monotonic()
             return [(each, self._waiting.pop(each)) for each in list(self._waiting)[:fitting]]
 
     def _take_turn(self, batch: list[_Call[T, R]]) -> None:
         """A batch that fails is halved, until the failure is one caller's own."""
-        began, parts, is_prepared = time.monotonic(), [batch], False
+        parts, is_prepared = [batch], False
         while parts:
             calls = [(future, items) for future, items in parts.pop() if not future.cancelled()]
             failure = None
@@ -143,7 +154,7 @@ class Batcher[T, R]:
                     continue
                 failure = error
             if not parts:  # first, so that a caller with an answer finds this idle
-                self._end_turn(began, len(batch))
+                self._end_turn(len(batch))
             for future, items in calls:
                 with contextlib.suppress(InvalidStateError):  # its caller has left
                     if failure:
@@ -151,12 +162,11 @@ class Batcher[T, R]:
                     else:
                         future.set_result(list(itertools.islice(results, len(items))))
 
-    def _end_turn(self, began: float, calls: int) -> None:
-        now = time.monotonic()
+    def _end_turn(self, calls: int) -> None:
         with self._changed:
-            self._is_busy = False
-            self._crowd = calls + len(self._waiting)
-            self._crowd_due = now + min(_LINGER_SHARE * (now - began), _LINGER_SECONDS)
+            linger = min(_LINGER_SHARE * self.busy_seconds, _LINGER_SECONDS)
+            self._crowd, self._crowd_due = calls + len(self._waiting), time.monotonic() + linger
+            self._began = None
             self._settle()
 
     def _forget(self, future: Future[Sequence[R]]) -> None:

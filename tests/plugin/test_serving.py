@@ -154,6 +154,16 @@ def test_it_is_ready_only_while_the_probes_pass(project, serve):
     service.becomes(200)
 
 
+def test_it_is_not_ready_while_the_judge_hangs(project, serve):
+    service = serve("--timeout=1")
+    assert service.check(FINE | {"text": "hold"}).json()["verdict"] == "UNSURE"
+    service.becomes(503)
+    assert service.check(FINE).status_code == 503
+    project.write("released", "")
+    service.becomes(200)
+    assert service.check(FINE).json()["verdict"] == "PASS"
+
+
 def test_a_full_queue_refuses_and_a_shutdown_answers_the_rest(project, serve):
     service = serve()
     with ThreadPoolExecutor(5) as pool:
@@ -167,8 +177,10 @@ def test_a_full_queue_refuses_and_a_shutdown_answers_the_rest(project, serve):
 
 
 def test_slow_and_vanishing_clients_cost_nothing(project, serve):
-    service = serve("--timeout=1")
-    assert service.check(FINE | {"text": "hold"}).json()["verdict"] == "UNSURE"
+    service = serve()
+    with pytest.raises(httpx2.ReadTimeout):
+        service.check(FINE | {"text": "hold"}, timeout=0.5)
+    eventually((project.path / "holding").exists)
     body = b'{"reference": "A", "text": "gone"}'
     head = b"Content-Length: %d\r\n\r\n" % len(body)
     service.sent(head + body[:5]).close()

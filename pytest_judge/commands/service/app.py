@@ -65,10 +65,10 @@ def make_app(checker: Checker, health: Health, token: str, timeout: float) -> Fa
     )
     for_bytes, for_pairs = _Room(MAX_QUEUED_BYTES), _Room(MAX_QUEUED_PAIRS)
 
-    @app.get("/health", responses={503: {"description": "The probes have not passed."}})
+    @app.get("/health", responses={503: {"description": "The checker is not ready."}})
     async def ready() -> dict[str, str]:
-        """200 once the models are loaded and have answered their probes as certified."""
-        if not health.is_ready:
+        """200 once the models are loaded and have answered their probes, unless a batch hangs."""
+        if not health.is_ready():
             raise _unavailable("the checker is not ready.")
         return {"status": "ready"}
 

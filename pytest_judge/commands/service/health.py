@@ -13,12 +13,19 @@ _SECONDS_BETWEEN_PROBES = 2.0
 
 
 class Health:
-    def __init__(self, checker: Checker) -> None:
-        self.is_ready = False
+    def __init__(self, checker: Checker, timeout: float) -> None:
         self.first_error: Exception | None = None
-        self._checker = checker
+        self._checker, self._timeout = checker, timeout
         self._in_doubt = threading.Event()
-        self._is_over = False
+        self._has_passed = self._is_over = False
+
+    def is_ready(self) -> bool:
+        """Behind a batch that has outlasted the time-out, every check would be UNSURE."""
+        if self._has_passed and self._checker.busy_seconds > self._timeout:
+            self._has_passed = False
+            say(f"not ready: the judge has not answered in {self._timeout:g} s (--timeout)")
+            self._in_doubt.set()
+        return self._has_passed
 
     def watch(self, give_up: Callable[[], object]) -> None:
         """`give_up` is called if the checker never becomes ready."""
@@ -38,9 +45,9 @@ class Health:
             self.first_error = error
             give_up()
             return
-        while (not self.is_ready or self._in_doubt.wait()) and not self._is_over:
+        while (not self._has_passed or self._in_doubt.wait()) and not self._is_over:
             self._in_doubt.clear()
-            was_ready = self.is_ready
+            was_ready = self._has_passed
             if (error := self._probe()) and was_ready:
                 say(f"not ready: {error}")
             time.sleep(_SECONDS_BETWEEN_PROBES)
@@ -49,10 +56,10 @@ class Health:
         try:
             self._checker.warm_up()
         except Exception as error:
-            self.is_ready = False
+            self._has_passed = False
             return error
-        if not self.is_ready:
-            self.is_ready = True
+        if not self._has_passed:
+            self._has_passed = True
             say("ready")
         return None
 

@@ -33,7 +33,7 @@ class _Connection(H11Protocol):
 
 
 def serve(checker: Checker, listener: socket.socket, token: str, timeout: float) -> None:
-    health = Health(checker)
+    health = Health(checker, timeout)
     server = uvicorn.Server(
         uvicorn.Config(
             make_app(checker, health, token, timeout),
