@@ -1,6 +1,7 @@
 """Judges with no model. A model that does no better than these is not worth its seconds."""
 
 import re
+from collections.abc import Sequence
 
 from pytest_judge.items.english import FUNCTION_WORDS
 from pytest_judge.items.relations import RELATIONS
@@ -41,11 +42,11 @@ def _restates(spans: list[Span], others: list[Span]) -> bool:
     return all(span.kind == "year" and not has_years for span in _unstated(others, meanings(spans)))
 
 
-def _unstated(spans: list[Span], stated: set[Meaning]) -> list[Span]:
+def _unstated(spans: Sequence[Span], stated: set[Meaning]) -> list[Span]:
     return [span for span in spans if span.kind != "word" and stated.isdisjoint(span.meanings)]
 
 
-def _vocabulary(text: str) -> tuple[set[str], list[Span]]:
+def _vocabulary(text: str) -> tuple[set[str], Sequence[Span]]:
     """The stems of a text's content words, and apart from them its values."""
     spans = find_spans(text)
     starts = [0, *(span.match.end() if span.kind == "year" else span.end for span in spans)]

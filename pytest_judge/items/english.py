@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from pytest_judge.support.counting import grouped
+
 
 def words(listed: str) -> tuple[str, ...]:
     return tuple(listed.split())
@@ -10,7 +12,15 @@ def words(listed: str) -> tuple[str, ...]:
 
 def any_of(spellings: Iterable[str]) -> str:
     """A pattern for the longest of `spellings` that fits."""
-    return f"(?:{'|'.join(map(re.escape, sorted(spellings, key=len, reverse=True)))})"
+    longest_first = sorted(spellings, key=len, reverse=True)
+    # `re` tries alternatives one by one, so one look at the first letter rules out a whole group.
+    groups = grouped(longest_first, lambda spelling: spelling[0].casefold()).values()
+    branches = (
+        f"(?=[{re.escape(''.join(dict.fromkeys(each[0] for each in group)))}])"
+        f"(?:{'|'.join(map(re.escape, group))})"
+        for group in groups
+    )
+    return f"(?:{'|'.join(branches)})"
 
 
 WEEKDAYS = words("Monday Tuesday Wednesday Thursday Friday Saturday Sunday")

@@ -3,7 +3,6 @@
 import itertools
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from pytest_judge.items.values.spans import Meaning, Span, meanings
 
@@ -49,40 +48,49 @@ _ALWAYS = re.compile(
 )
 
 
-@dataclass(frozen=True)
 class Leeway:
-    """What a text leaves open about its values."""
+    """What a text leaves open about its values. Only those that are asked about are looked at."""
 
-    hedged: set[Meaning]  # values that it states, but not as the only ones that are true
-    open_sorts: set[str]  # such as "weekday", when it may hold of days that it does not name
-    ranges: dict[str, tuple[float, float]]  # for each base unit, what its ranges span together
+    def __init__(self, text: str, spans: Sequence[Span]) -> None:
+        self._text = text
+        self._hedged: dict[Meaning, bool] = {}
+        self._open: dict[str, bool] = {}  # whether it may hold of, say, days that it does not name
+        self._ranges: dict[str, tuple[float, float]] = {}  # what those of a base unit span together
+        for first, second in _ranges(text, spans):
+            self._add_range(first, second)
+        self._stating: dict[Meaning, list[Span]] = {}
+        for span in spans:
+            for meaning in span.meanings:
+                self._stating.setdefault(meaning, []).append(span)
+
+    def hedges(self, meaning: Meaning) -> bool:
+        """Whether it states the value, but not as the only one that is true."""
+        if meaning not in self._hedged:
+            self._hedged[meaning] = any(map(_is_hedged, self._stating.get(meaning, ())))
+        return self._hedged[meaning]
 
     def allows(self, meaning: Meaning) -> bool:
-        """Whether the text may be true of a value that it does not state."""
+        """Whether it may be true of a value that it does not state."""
         sort, value, *_ = meaning
-        if sort in self.ranges:
-            low, high = self.ranges[sort]
+        if sort in self._ranges:
+            low, high = self._ranges[sort]
             return bool(low <= value <= high)
-        return sort in self.open_sorts
+        if sort in _MOMENTS and sort not in self._open:
+            alike = (each for each in self._stating if each[0] == sort)
+            self._open[sort] = bool(_ALWAYS.search(self._text)) or any(map(self.hedges, alike))
+        return self._open.get(sort, False)
 
-
-def leeway(text: str, spans: Sequence[Span]) -> Leeway:
-    hedged = meanings(span for span in spans if _is_hedged(span))
-    ranges: dict[str, tuple[float, float]] = {}
-    open_sorts = set(_MOMENTS) if _ALWAYS.search(text) else set()
-    for first, second in _ranges(text, spans):
+    def _add_range(self, first: Span, second: Span) -> None:
         if first.kind == second.kind == "ID":
-            open_sorts.add("ID")
-        ends = meanings((first, second))
-        hedged |= ends
-        for sort, value, *_ in ends:
+            self._open["ID"] = True
+        for meaning in meanings((first, second)):
+            self._hedged[meaning] = True
+            sort, value, *_ = meaning
             if sort not in (*_MOMENTS, "ID", "file", "size"):
                 # The first end may share the unit of the second, as in "5 to 10 kg".
                 is_shared = sort != "number" and first.meanings[0][0] == "number"
-                low, high = ranges.get(sort, (value, value))
-                ranges[sort] = min(low, 0 if is_shared else value), max(high, value)
-    open_sorts.update(sort for sort, *_ in hedged if sort in _MOMENTS)
-    return Leeway(hedged, open_sorts, ranges)
+                low, high = self._ranges.get(sort, (value, value))
+                self._ranges[sort] = min(low, 0 if is_shared else value), max(high, value)
 
 
 def is_plain_claim(text: str, start: int, end: int) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from pytest_judge.items.english import MONTHS, SMALL_NUMBERS, WEEKDAYS
-from pytest_judge.items.mutations.hedges import leeway
+from pytest_judge.items.mutations.hedges import Leeway
 from pytest_judge.items.values.spans import Span, find_spans, group_named, meanings
 from pytest_judge.records import Change
 
@@ -39,15 +39,17 @@ def value_edits(
     spans = find_spans(text)
     if not spans:
         return
-    stated = spans if reference == text else find_spans(reference)
+    stated = find_spans(reference)
     spelling = {meaning: span for span in stated for meaning in span.meanings}
-    left_open = leeway(reference, stated)
-    hedged = left_open.hedged | (set() if stated is spans else leeway(text, spans).hedged)
+    left_open, own = Leeway(reference, stated), Leeway(text, spans)
     taken = meanings([*spans, *stated, *find_spans(avoiding)])
-    rng.shuffle(spans)
-    for span in spans * _TRIES:
+    shuffled = list(spans)
+    rng.shuffle(shuffled)
+    for span in shuffled * _TRIES:
         source = next((spelling[each] for each in span.meanings if each in spelling), None)
-        if not source or span.kind not in _EDITORS or not hedged.isdisjoint(span.meanings):
+        if not source or span.kind not in _EDITORS:
+            continue
+        if any(left_open.hedges(each) or own.hedges(each) for each in span.meanings):
             continue
         if edit := _EDITORS[span.kind](span, rng):
             after = text[span.start : edit.start] + edit.replacement + text[edit.end : span.end]

@@ -97,22 +97,22 @@ def _replacements(
     fact: str,
     rivals: Callable[[re.Match[str]], Sequence[str]],
 ) -> Iterator[tuple[str, Change]]:
-    stated = {match[0]: match for match in _WORD.finditer(reference)}
-    found = [match for match in _WORD.finditer(text) if match[0] in stated and rivals(match)]
+    found = list(filter(rivals, _WORD.finditer(text)))
+    stated = {match[0]: match for match in _WORD.finditer(reference)} if found else {}
+    found = [match for match in found if match[0] in stated]
     if not found:
         return
     # By their first letters, so that "decline" and "declining" are both known.
     known = {word[:5] for word in re.findall(r"\w+", f"{reference} {text}".lower())}
-    values = {place for span in find_spans(text) for place in range(span.start, span.end)}
     for match in rng.sample(found, min(len(found), _TRIES)):
         others = [word for word in rivals(match) if word[:5].lower() not in known]
         places = (match, stated[match[0]])
-        if not others or match.start() in values:
+        if not (others and all(is_plain_claim(each.string, *each.span()) for each in places)):
             continue
-        if all(is_plain_claim(each.string, *each.span()) for each in places):
+        if not any(span.start <= match.start() < span.end for span in find_spans(text)):
             other = rng.choice(others)
-            article = "an " if other[0] in "aeiouAEIOU" else "a "
-            head = re.sub(r"(?<!\w)([Aa])n? \Z", rf"\g<1>{article[1:]}", text[: match.start()])
+            article = r"\1n " if other[0] in "aeiouAEIOU" else r"\1 "
+            head = re.sub(r"(?<!\w)([Aa])n? \Z", article, text[: match.start()])
             change = Change(fact, f"replaced {fact}", match[0], other)
             yield head + other + text[match.end() :], change
 

@@ -2,12 +2,18 @@
 
 import math
 import re
-from fractions import Fraction
 
 lazy from text_to_num import alpha2digit
 
 from pytest_judge.items.english import FUNCTION_WORDS, ORDINALS, SMALL_NUMBERS, TENS, any_of, words
-from pytest_judge.items.values.units import SCALES, currency_codes, sizes_of, unit_sizes
+from pytest_judge.items.values.units import (
+    SCALES,
+    Number,
+    as_number,
+    currency_codes,
+    sizes_of,
+    unit_sizes,
+)
 
 CURRENCY_SIGN = "[A-Z]{0,2}[$£¥฿₠-⃀]"
 
@@ -56,7 +62,7 @@ def amount_pattern() -> str:
     )
 
 
-def read_count(match: re.Match[str]) -> Fraction | None:
+def read_count(match: re.Match[str]) -> Number | None:
     """The number, without its unit. None for words that make no number."""
     count = match["count"].lower()
     if "half" in count:
@@ -70,10 +76,10 @@ def read_count(match: re.Match[str]) -> Fraction | None:
     sign = -1 if match["minus"] or count[0] in "-−–" else 1
     parts = count.lstrip("-−–").replace(",", "").translate(_FRACTIONS).split()
     scale = math.prod(SCALES.get(word, 1) for word in (match["scale"] or "").casefold().split())
-    return sign * scale * sum(map(Fraction, parts), Fraction())
+    return sign * scale * sum(map(as_number, parts))
 
 
-def measures(match: re.Match[str], count: Fraction) -> list[tuple[str, Fraction]]:
+def measures(match: re.Match[str], count: Number) -> list[tuple[str, Number]]:
     """The count in each base unit that its unit may stand for."""
     unit = match["currency"] or match["unit"]
     if match["unit"] in currency_codes():  # "$5 CAD"

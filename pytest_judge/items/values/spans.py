@@ -55,7 +55,7 @@ _MONTH = f"(?i:{any_of([*MONTHS, *_MONTH_NUMBERS, 'Sept'])})"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?"
 _YEAR = r"[12]\d{3}"
 _VALUE_WORDS = (*SMALL_NUMBERS, *TENS, *ORDINALS, *MONTHS, *WEEKDAYS, "a ", "an ")
-_VALUE_WORDS += words("half minus negative noon midnight")
+_VALUE_WORDS += words("half minus negative noon midnight rs")
 
 
 @functools.cache
@@ -88,9 +88,10 @@ def _pattern() -> re.Pattern[str]:
         r"|[^\W\d]*+\d\w*+",  # so that no digit goes unread
     }
     choices = "|".join(f"(?P<{name}>{body})" for name, body in patterns.items())
-    # Most words are plain lower case, and need not be tried against every pattern.
+    # Most words are plain, and need not be tried against every pattern.
     starts = any_of({word[:3].lower() for word in _VALUE_WORDS})
-    return re.compile(rf"(?<!\w)(?!(?=[a-z]++ )(?!{starts})|[,.] | \w(?<!\d))(?:{choices})")
+    plain = rf"(?=[A-Za-z][a-z]*+[,.]?\s)(?!(?i:{starts}))|[,.]\s|(?<=.)\s"
+    return re.compile(rf"(?<!\w)(?!{plain})(?:{choices})")
 
 
 # Each is replaced by one character, so that places in the text stay the same.
@@ -101,7 +102,8 @@ _RESPELLINGS = (
 )
 
 
-def find_spans(text: str) -> list[Span]:
+@functools.lru_cache(maxsize=4)  # a reference is read again for each of its texts
+def find_spans(text: str) -> tuple[Span, ...]:
     for pattern, plain in _RESPELLINGS:
         text = pattern.sub(plain, text)
     spans: list[Span] = []
@@ -111,7 +113,7 @@ def find_spans(text: str) -> list[Span]:
                 spans[-1] = spans[-1]._replace(end=span.end, meanings=total, vaguer=())
             else:
                 spans.append(span)
-    return spans
+    return tuple(spans)
 
 
 def meanings(spans: Iterable[Span]) -> set[Meaning]:
@@ -147,8 +149,10 @@ def _total(first: Span, second: Span) -> tuple[Meaning, ...]:
     )
 
 
-def _whole(kind: str, match: re.Match[str], *values: Meaning) -> Span:
-    return Span(kind, match.start(), match.end(), values, match)
+def _whole(
+    kind: str, match: re.Match[str], *values: Meaning, vaguer: Iterable[Meaning] = ()
+) -> Span:
+    return Span(kind, *match.span(), values, match, tuple(vaguer))
 
 
 def _id(match: re.Match[str]) -> Iterator[Span]:
@@ -166,8 +170,8 @@ def _date(match: re.Match[str]) -> Iterator[Span]:
         first, second = int(match["first"]), int(match["second"])
         days = [each for each in ((first, second), (second, first)) if each[0] <= 12]
         days = list(dict.fromkeys(days)) or [(first, second)]
-    whole = _whole("date", match, *(("date", *each) for each in days))
-    yield whole._replace(vaguer=tuple(("date", number, None) for number, _ in days))
+    months = [("date", number, None) for number, _ in days]
+    yield _whole("date", match, *[("date", *each) for each in days], vaguer=months)
     if year := group_named(match, "year"):
         yield Span("year", *match.span(year), (("number", int(match[year])),), match)
 
@@ -182,8 +186,8 @@ def _time(match: re.Match[str]) -> Iterator[Span]:
     else:
         hours = [hour]
     minute, seconds = int(match["minute"] or 0), float(match["seconds"] or 0)
-    whole = _whole("time", match, *(("time", hour, minute, seconds) for hour in hours))
-    yield whole._replace(vaguer=tuple(("time", hour, minute, 0) for hour in hours))
+    times = [("time", hour, minute, seconds) for hour in hours]
+    yield _whole("time", match, *times, vaguer=[("time", hour, minute, 0) for hour in hours])
 
 
 def _number(match: re.Match[str]) -> Iterator[Span]:
@@ -196,11 +200,11 @@ def _number(match: re.Match[str]) -> Iterator[Span]:
         kind = "word"
     elif match["ordinal"] or match["count"].lower().endswith(ORDINALS):
         kind = "ordinal"
-    elif re.fullmatch(r"\d+\.\d+", written):
+    elif "." in written and re.fullmatch(r"\d+\.\d+", written):
         is_version = written.endswith("0") and count.denominator > 1 and may_be_version(match)
         values = [("ID", written)] if is_version else [*values, ("ID", written)]
     has_unit = match["unit"] or match["currency"]
-    yield _whole(kind, match, *values)._replace(vaguer=(("number", count),) if has_unit else ())
+    yield _whole(kind, match, *values, vaguer=[("number", count)] if has_unit else ())
 
 
 _DATE_FORMS: dict[str | None, str] = {

@@ -7,6 +7,8 @@ lazy from babel import Locale
 
 from pytest_judge.items.english import words
 
+type Number = int | Fraction
+
 # A base unit, then the size of each multiple with its spellings. "(s)" may be left off.
 _TABLE = {
     "USD": {"1": "US$|dollar(s)|buck(s)", "0.01": "¢|cent(s)"},
@@ -84,6 +86,11 @@ SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "lakh": 10**5, "crore"
 _NOT_MONEY = words("ALL AMD BOB BSD CUP PHP TOP TRY")  # codes that more often mean something else
 
 
+def as_number(digits: str) -> Number:
+    """Exact, and an int where it can be: that is many times as fast to multiply and to hash."""
+    return int(digits) if digits.isdecimal() else Fraction(digits)
+
+
 @functools.cache
 def currency_codes() -> dict[str, str]:
     """The sign of each currency in use, by its code."""
@@ -92,24 +99,24 @@ def currency_codes() -> dict[str, str]:
 
 
 @functools.cache
-def unit_sizes() -> dict[str, list[tuple[Fraction, str]]]:
+def unit_sizes() -> dict[str, list[tuple[Number, str]]]:
     """Each spelling's size in its base unit. "Pounds" and "degrees" have more than one."""
     names = Locale("en").currencies
     money = {
         code: {"1": f"{code}|{sign}|{names[code]}(s)"} for code, sign in currency_codes().items()
     }
-    sizes: dict[str, list[tuple[Fraction, str]]] = {}
+    sizes: dict[str, list[tuple[Number, str]]] = {}
     for base, multiples in (*money.items(), *_TABLE.items()):
         for size, listed in multiples.items():
             both = f"{listed.replace('(s)', '')}|{listed.replace('(s)', 's')}"
             for spelling in dict.fromkeys(both.split("|")):
-                sizes.setdefault(spelling, []).append((Fraction(size), base))
+                sizes.setdefault(spelling, []).append((as_number(size), base))
     return sizes
 
 
 @functools.lru_cache(maxsize=1024)
-def sizes_of(unit: str) -> list[tuple[Fraction, str]]:
+def sizes_of(unit: str) -> list[tuple[Number, str]]:
     """Case counts only where it tells two units apart. An unknown sign is a unit of its own."""
     known = unit_sizes()
     alike = [size for each in known if each.lower() == unit.lower() for size in known[each]]
-    return known.get(unit) or alike or [(Fraction(1), unit)]
+    return known.get(unit) or alike or [(1, unit)]
