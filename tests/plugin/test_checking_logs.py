@@ -154,8 +154,20 @@ def test_rows_that_cannot_be_judged_are_unsure_and_not_counted_as_wrong(check):
     assert check() | {"lines": []} == found | {"lines": []}
 
 
-def test_a_missing_column_names_this_program_s_option(check):
-    check("--columns", "text=answer", error="with --columns reference=COLUMN,text=COLUMN.")
+@pytest.mark.parametrize(
+    ("columns", "error"),
+    [
+        ("text=answer", "with --columns reference=COLUMN,text=COLUMN."),
+        ("by=--judge-columns", "has no column '--judge-columns'"),
+        ("label=grade", "with --columns label=COLUMN."),
+        ("pass=good,fail=bad", "with --columns label=label,pass=VALUE"),
+        ("txet=a", "--columns: unknown key"),
+    ],
+)
+def test_a_message_names_this_program_s_option(check, sheet, columns, error):
+    write_csv("sheet.csv", labelled(sheet, ("good", "meh")))
+    labels = ["--labels", "sheet.csv"] * ("label" in error)
+    check("--columns", columns, *labels, error=error)
 
 
 def test_a_broken_line_costs_none_of_the_rows_before_it(check):

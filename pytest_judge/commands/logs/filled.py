@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from pytest_judge.errors import JudgeError
 from pytest_judge.items.pairs.columns import as_text, read_cell, require_column
 from pytest_judge.items.pairs.copies import plain
 from pytest_judge.items.pairs.data_files import read_rows
+from pytest_judge.items.pairs.logs import COLUMNS
 from pytest_judge.items.pairs.rows import listing
 from pytest_judge.items.pairs.sheets import (
     KEY,
@@ -41,7 +43,7 @@ class Filled(NamedTuple):
 def read_filled(
     path: Path, column: str, meanings: Mapping[str, Label], cutoff: float | None
 ) -> Filled:
-    file = read_rows(path, ["text"])
+    file = replace(read_rows(path, ["text"]), option=COLUMNS)
     rows = [as_drawn(file, row) for row in file.rows]
     if not has_keys(rows):
         raise JudgeError(
@@ -54,7 +56,7 @@ def read_filled(
             f"{path} was drawn by pytest-judge sample. Give it to pytest --judge-data, or label "
             "the sheet that check --to-label N writes."
         )
-    require_column(file, rows, column)
+    require_column(file, rows, column, "label")
     labels = read_sheet_labels(file, rows, column, meanings, cutoff)
     answers = (
         Answer(file.where(row.number), plain(as_text(read_cell(file, row, "text")) or ""), label)

@@ -23,39 +23,21 @@ from pytest_judge.errors import JudgeError
 from pytest_judge.items.pairs.columns import PairRow
 from pytest_judge.items.pairs.labels import as_grade
 from pytest_judge.items.pairs.loading import parse_columns
-from pytest_judge.items.pairs.logs import count_rows, open_log
+from pytest_judge.items.pairs.logs import COLUMNS, count_rows, open_log
 from pytest_judge.records import FAIL, PASS, UNSURE
 from pytest_judge.support.counting import counted
 from pytest_judge.support.printing import printable
 from pytest_judge.support.texts import is_blank
 
 _HOW = "write pass in the column 'label' for each right text, and fail for each wrong one"
-# The readers' messages are worded for the plugin.
-_OWN_WORDS = {
-    "--judge-columns": "--columns",
-    ", or under 'columns:' in a task": "",
-    "text=COLUMN,label=COLUMN": "text=COLUMN",
-}
-
-
-@contextmanager
-def _in_own_words() -> Iterator[None]:
-    try:
-        yield
-    except JudgeError as error:
-        message = str(error)
-        for theirs, ours in _OWN_WORDS.items():
-            message = message.replace(theirs, ours)
-        raise JudgeError(message) from error
 
 
 def check(options: Namespace) -> int:
     sheet = _sheet_to_write(options)
-    with _in_own_words():
-        named, meanings = parse_columns(options.columns)
-        column, cutoff = named.pop("label", "") or "label", as_grade(named.get("cutoff", ""))
-        filled = options.labels and read_filled(options.labels, column, meanings, cutoff)
-        log = open_log(options.file, named)
+    named, meanings = parse_columns(options.columns, COLUMNS.name)
+    column, cutoff = named.pop("label", "") or "label", as_grade(named.get("cutoff", ""))
+    filled = options.labels and read_filled(options.labels, column, meanings, cutoff)
+    log = open_log(options.file, named)
     census = Census()
     # What a judge prints must not end up in the JSON.
     with redirect_stdout(sys.stderr), Checker.load(options.checker) as checker:
@@ -85,9 +67,8 @@ def check(options: Namespace) -> int:
 
 def sample(options: Namespace) -> int:
     require_new(options.out)
-    with _in_own_words():
-        named, _ = parse_columns(options.columns)
-        log = open_log(options.file, named)
+    named, _ = parse_columns(options.columns, COLUMNS.name)
+    log = open_log(options.file, named)
     draw, rows = Draw("random", options.to_label, options.seed), 0
     for row in _with_progress(log.rows, None):
         rows += 1

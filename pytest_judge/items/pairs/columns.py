@@ -65,9 +65,12 @@ def find_columns(file: DataFile, rows: Sequence[FileRow], named: Mapping[str, st
     reference, text = required_names(named)
     by = tuple(filter(None, named.get("by", "").split(",")))
     # Results may be broken down by a column that has another role too.
-    given = [reference, text, *filter(None, map(named.get, ("question", "id", "label")))]
-    for name in (*given, *by):
-        require_column(file, rows, name)
+    others = [(role, named[role]) for role in ("question", "id", "label") if named.get(role)]
+    given = [reference, text, *(name for _, name in others)]
+    for name in (reference, text):
+        require_column(file, rows, name, "reference", "text")
+    for role, name in (*others, *(("by", name) for name in by)):
+        require_column(file, rows, name, role)
     if not rows:
         raise JudgeError(f"{file.path} has no pairs under its header. Add some.")
     taken = list(map(loose, given))
@@ -91,16 +94,16 @@ def has_column(file: DataFile, rows: Sequence[FileRow], name: str) -> bool:
     return any(pick(fields, name) is not Unusable.MISSING for fields in records)
 
 
-def require_column(file: DataFile, rows: Sequence[FileRow], name: str) -> None:
+def require_column(file: DataFile, rows: Sequence[FileRow], name: str, *roles: str) -> None:
     if not has_column(file, rows, name):
         nested = (leaf for row in rows[:100] for leaf, _ in leaves(row.fields))
         # A list is named whole, as its first element would be only one of the passages.
         names = dict.fromkeys(re.sub(r"\.0\b", "", leaf) for leaf in nested) or file.header
         raise JudgeError(
             f"{file.path} has no column {name!r}. Its columns are "
-            f"{listing([shown(each) for each in names if each], 30)}. Name the right ones with "
-            "--judge-columns reference=COLUMN,text=COLUMN,label=COLUMN, or under 'columns:' in a "
-            "task."
+            f"{listing([shown(each) for each in names if each], 30)}. Choose among them with "
+            f"{file.option.name} {','.join(f'{role}=COLUMN' for role in roles)}"
+            f"{file.option.otherwise}."
         )
 
 

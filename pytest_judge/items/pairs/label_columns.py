@@ -29,16 +29,16 @@ def find_label_column(
         return named["label"]
     is_free = "label" not in map(loose, (columns.reference, columns.text))
     if labels or "cutoff" in named or (is_free and has_column(file, rows, "label")):
-        require_column(file, rows, "label")
+        require_column(file, rows, "label", "label")
         return "label"
     if suspects := _possible_label_columns(rows, columns):
         name = max(suspects, key=label_names.sounds_like_labels)
         others = [shown(other) for other in suspects if other != name]
         raise JudgeError(
             f"{file.path} has no column 'label', but {shown(name)} seems to hold labels"
-            f"{f' (or {listing(others, 5)})' if others else ''}. Use it with --judge-columns "
+            f"{f' (or {listing(others, 5)})' if others else ''}. Use it with {file.option.name} "
             f"{hint(name, suspects[name])}. If every text is known to be right, say so with "
-            "--judge-columns label= and no name."
+            f"{file.option.name} label= and no name."
         )
     return ""
 

@@ -49,13 +49,13 @@ def read_labels(
             given = [each for each in found if each not in NO_LABEL]
             raise JudgeError(
                 f"{file.where(row.number)}: unknown label {shown(value)}. The column holds "
-                f"{listing(list(map(shown, given)))}. Say what each means with --judge-columns "
-                f"{hint(name, given, is_asked=True)}, or under 'columns:' in a task."
+                f"{listing(list(map(shown, given)))}. Say what each means with {file.option.name} "
+                f"{hint(name, given, is_asked=True)}{file.option.otherwise}."
             )
     if meanings.keys().isdisjoint(found):
         raise JudgeError(
             f"{file.path}: the column {name!r} has no labels. Write pass or fail in some rows. If "
-            "every text is known to be right, say so with --judge-columns label= and no name."
+            f"every text is known to be right, say so with {file.option.name} label= and no name."
         )
     return list(map(meanings.get, values))
 
@@ -88,7 +88,7 @@ def _check_direction(file: DataFile, name: str, found: Collection[str]) -> None:
     if answers and not label_names.means_right(name):
         raise JudgeError(
             f"{file.path}: which way do the labels of {name!r} run? It holds "
-            f"{listing(list(map(shown, answers)))}. Say so with --judge-columns "
+            f"{listing(list(map(shown, answers)))}. Say so with {file.option.name} "
             f"{hint(name, answers)}."
         )
 
@@ -100,7 +100,7 @@ def _graded(
     if label_names.sounds_wrong(name) and mapped.keys().isdisjoint(("low", "high")):
         raise JudgeError(
             f"{file.path}: which way do the grades of {name!r} run? Add pass=low to "
-            "--judge-columns if right texts are under the cutoff, or else pass=high."
+            f"{file.option.name} if right texts are under the cutoff, or else pass=high."
         )
     grades = {value: grade for value in found if (grade := as_grade(value)) is not None}
     meanings: dict[str, Label] = {
@@ -111,13 +111,13 @@ def _graded(
         raise JudgeError(
             f"{file.path}: every grade passes cutoff={cutoff:g}, as they run from "
             f"{min(grades.values()):g} to {max(grades.values()):g}. Move the cutoff. If every text "
-            "is known to be right, say so with --judge-columns label= and no name."
+            f"is known to be right, say so with {file.option.name} label= and no name."
         )
     return meanings
 
 
 def hint(name: str, values: Collection[str], *, is_asked: bool = False) -> str:
-    """What to write in --judge-columns. Which values are the right ones is left to the user."""
+    """What to write in the option. Which values are the right ones is left to the user."""
     option = f"label={name if name.isprintable() and len(name) < 200 else 'COLUMN'}"
     is_yes_no = all(value in YES_NO for value in values)
     if not is_yes_no and all(as_grade(value) is not None for value in values):

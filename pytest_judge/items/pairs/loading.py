@@ -14,7 +14,7 @@ from pytest_judge.items.pairs.copies import mark_copies, plain, tidy
 from pytest_judge.items.pairs.data_files import read_rows
 from pytest_judge.items.pairs.label_columns import find_label_column
 from pytest_judge.items.pairs.labels import PLAIN_LABELS, as_grade, read_labels
-from pytest_judge.items.pairs.rows import MAX_MEGABYTES, DataFile, listing
+from pytest_judge.items.pairs.rows import JUDGE_COLUMNS, MAX_MEGABYTES, DataFile, listing
 from pytest_judge.items.pairs.sheets import as_drawn, has_keys, read_sheet_labels, require_random
 from pytest_judge.records import Item, Label, RelationName
 from pytest_judge.support.counting import counted
@@ -36,34 +36,36 @@ class Pairs:
     is_unlabelled: bool = False  # taken as good, though neither a label nor `label=` says so
 
 
-def parse_columns(option: str) -> tuple[dict[str, str], dict[str, Label]]:
+def parse_columns(
+    given: str, option: str = JUDGE_COLUMNS.name
+) -> tuple[dict[str, str], dict[str, Label]]:
     """Read `reference=a,text=b,label=c,pass=SUPPORTS,fail=REFUTES` as columns and labels.
 
     The columns hold `cutoff` too, and every `by` with commas between them.
     """
     columns: dict[str, str] = {}
     labels: dict[str, Label] = {}
-    for part in filter(str.strip, option.split(",")):
+    for part in filter(str.strip, given.split(",")):
         key, equals, value = (each.strip() for each in part.partition("="))
         if not equals or not (value or key in _OPTIONAL):
             raise JudgeError(
-                f"--judge-columns: cannot read {part.strip()!r}. Write it as "
+                f"{option}: cannot read {part.strip()!r}. Write it as "
                 "reference=COLUMN,text=COLUMN,label=COLUMN."
             )
         if key not in _KEYS:
-            raise JudgeError(f"--judge-columns: {unknown('key', key, _KEYS)}")
+            raise JudgeError(f"{option}: {unknown('key', key, _KEYS)}")
         if key in PLAIN_LABELS:
             if labels.setdefault(value, PLAIN_LABELS[key]) != key:
-                raise JudgeError(f"--judge-columns: {value!r} is both pass and fail. Keep one.")
+                raise JudgeError(f"{option}: {value!r} is both pass and fail. Keep one.")
         elif key == "by" and key in columns:
             columns[key] += f",{value}"
         elif columns.setdefault(key, value) != value:
-            raise JudgeError(f"--judge-columns: {key} is given twice. Keep one.")
+            raise JudgeError(f"{option}: {key} is given twice. Keep one.")
     if "cutoff" in columns and as_grade(columns["cutoff"]) is None:
-        raise JudgeError("--judge-columns: cutoff takes a number, as in cutoff=4 or cutoff=0.8.")
+        raise JudgeError(f"{option}: cutoff takes a number, as in cutoff=4 or cutoff=0.8.")
     if columns.get("label") == "" and (labels or "cutoff" in columns):
         raise JudgeError(
-            "--judge-columns: label= with no name ignores all labels. Name their column, or leave "
+            f"{option}: label= with no name ignores all labels. Name their column, or leave "
             "out pass, fail and cutoff."
         )
     return columns, labels

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,8 +18,9 @@ from pytest_judge.items.pairs.columns import (
 )
 from pytest_judge.items.pairs.data_files import open_rows
 from pytest_judge.items.pairs.fields import pick
-from pytest_judge.items.pairs.rows import DataFile, FileRow
+from pytest_judge.items.pairs.rows import ColumnsOption, DataFile, FileRow
 
+COLUMNS = ColumnsOption("--columns")
 _SAMPLE_ROWS = 1000  # in which the columns are sought
 
 
@@ -38,7 +40,7 @@ class Log(NamedTuple):
 
 def open_log(path: Path, named: Mapping[str, str]) -> Log:
     """Under the columns that `parse_columns` gave."""
-    file = open_rows(path, required_names(named))
+    file = replace(open_rows(path, required_names(named)), option=COLUMNS)
     rows = iter(file.rows)
     sample = list(itertools.islice(rows, _SAMPLE_ROWS))
     columns = find_columns(file, sample, named)

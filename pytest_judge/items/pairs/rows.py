@@ -18,6 +18,16 @@ class FileRow(NamedTuple):
     fields: Mapping[str, object]
 
 
+class ColumnsOption(NamedTuple):
+    """Where the user names a file's columns, for a message to send them to."""
+
+    name: str
+    otherwise: str = ""
+
+
+JUDGE_COLUMNS = ColumnsOption("--judge-columns", ", or under 'columns:' in a task")
+
+
 @dataclass(frozen=True)
 class DataFile:
     path: Path
@@ -25,6 +35,7 @@ class DataFile:
     unit: str = "row"  # what their numbers count: row, line or record
     header: Sequence[str] = ()  # if the form has one
     notes: tuple[str, ...] = ()
+    option: ColumnsOption = JUDGE_COLUMNS
 
     def where(self, number: int) -> str:
         return f"{self.path}, {self.unit} {number}"
