@@ -3,6 +3,7 @@
 # pytest evaluates the annotations of fixtures, which would load what they name.
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 
 import pytest
@@ -23,6 +24,16 @@ def pytest_cmdline_main(config: pytest.Config) -> int | None:
 def pytest_configure(config: pytest.Config) -> None:
     if options.asks_for_work(config):
         deferred.register_mode(config)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_logreport(report: pytest.TestReport | pytest.CollectReport) -> None:
+    # Any test may quote a judged text once the package is in use, with or without a fixture.
+    if report.failed and "pytest_judge.errors" in sys.modules:
+        deferred.disarm(report)
+
+
+pytest_collectreport = pytest_runtest_logreport
 
 
 @pytest.fixture(scope="session")

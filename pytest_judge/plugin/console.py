@@ -1,6 +1,7 @@
 """Speaking to the user through pytest's capture."""
 
 import contextlib
+import re
 import sys
 from collections.abc import Iterable, Iterator
 
@@ -8,6 +9,8 @@ import pytest
 
 from pytest_judge.errors import JudgeError
 from pytest_judge.support.printing import printable
+
+_COLOURS = re.compile(r"\x1b\[[\d;]*m")  # which pytest puts into its own comparisons
 
 
 @contextlib.contextmanager
@@ -29,6 +32,15 @@ def as_collection_error() -> Iterator[None]:
 def failure(message: str) -> BaseException:
     """To raise `from None`: it fails a test with this message alone."""
     return pytest.fail.Exception(printable(message), pytrace=False)
+
+
+def disarm(report: pytest.TestReport | pytest.CollectReport) -> None:
+    """A failure that would command a terminal or a CI runner becomes plain text that does not."""
+    crash = getattr(report.longrepr, "reprcrash", None)  # the short summary prints it bare
+    whole = _COLOURS.sub("", report.longreprtext)
+    shown = f"{whole}\n{_COLOURS.sub('', crash.message) if crash else ''}"
+    if printable(shown) != shown:
+        report.longrepr = printable(whole)
 
 
 @contextlib.contextmanager

@@ -74,3 +74,29 @@ def test_a_columns_name_prints_no_commands(hostile, job):
     hostile.write("pairs.jsonl", json.dumps({COMMANDS: "a", "other": "b"}))
     model = [] if "--judge-audit" in job else ["--judge-model=literal"]
     assert_harmless(hostile.run("--judge-data=pairs.jsonl", *model, *job))
+
+
+LOUD_TESTS = {
+    "fixture": "def test_own(judge_model): judge_model.ask_pair('a', 'b')",
+    "bare": "def test_own(): raise JudgeError(COMMANDS)",
+    "colon": "def test_own(): raise JudgeError('a\\n::error::b')",
+    "collection": "raise JudgeError(COMMANDS)",
+    "assertion": "def test_own(): assert JudgeError and not [COMMANDS]",
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "more"), [*((name, "-vv") for name in LOUD_TESTS), ("bare", "-n1")]
+)
+def test_a_users_own_failure_prints_no_commands(hostile, name, more):
+    start = f"from pytest_judge import JudgeError\nCOMMANDS = {COMMANDS!r}\n"
+    hostile.write("test_own.py", start + LOUD_TESTS[name])
+    model = ["--judge-model=loud:crash"] * (name == "fixture")
+    assert_harmless(hostile.run("test_own.py", more, *model))
+
+
+def test_an_ordinary_failure_keeps_its_form(hostile):
+    hostile.write("test_own.py", "def test_own(judge_model): assert [1] == [2]")
+    run = hostile.run("test_own.py", "--judge-model=literal", "--color=yes", "-vv")
+    [failed] = run.reprec.getfailures()
+    assert failed.longrepr.reprcrash.lineno == 1
