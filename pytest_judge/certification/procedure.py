@@ -73,7 +73,7 @@ def certify(
     # Generated items are never too few, and a language model's second try would take as long again.
     may_retry = bool(task.data) and most == FOR_A_HEAD
     retry = (lambda weaker: attempt(weaker, asker)) if may_retry else None
-    provable = None if certificate else _provable(proof, retry)
+    provable = None if certificate else provable_instead(proof, retry)
     return Certification(proof, data, results, notes, curve, certificate, provable)
 
 
@@ -123,17 +123,20 @@ def _entrants(
     return entrants
 
 
-def _provable(refused: Proof, attempt: Callable[[Promise], Proof] | None) -> SafePass | None:
-    """The nearest promise that the same command would keep."""
-    promise, proofs = refused.promise, iter([refused])
+def provable_instead(refused: Proof, attempt: Callable[[Promise], Proof] | None) -> SafePass | None:
+    """A weaker promise that the same command would keep.
+
+    Calibration alone picks the limit, and only that test is read: the first of several tests to
+    pass would have had several chances to be lucky.
+    """
+    promise, proof = refused.promise, refused
     is_bare = isinstance(promise, BothWays)
     asked = promise.tolerance if isinstance(promise, BothWays) else promise.let_through
-    if attempt:
-        limits = [asked] * is_bare + [limit for limit in _WEAKER_LIMITS if limit > asked]
-        weaker = (SafePass(limit) for limit in limits if limit < DEFAULT_ACCEPTED)
-        proofs = itertools.chain(proofs, map(attempt, weaker))
-    for proof in proofs:
-        accepted = int(round(100 * ((proof.trial and proof.trial.accepted) or 0), 6)) / 100
-        if isinstance(proof.promise, SafePass) and accepted > proof.promise.let_through:
-            return replace(proof.promise, accepted=accepted)
+    for limit in [asked] * is_bare + [limit for limit in _WEAKER_LIMITS if limit > asked]:
+        is_promising = isinstance(proof.promise, SafePass) and proof.merit >= DEFAULT_ACCEPTED
+        if attempt and limit < DEFAULT_ACCEPTED and not is_promising:
+            proof = attempt(SafePass(limit))
+    accepted = int(round(100 * ((proof.trial and proof.trial.accepted) or 0), 6)) / 100
+    if isinstance(proof.promise, SafePass) and accepted > proof.promise.let_through:
+        return replace(proof.promise, accepted=accepted)
     return None

@@ -41,6 +41,7 @@ class Proof:
     supply: Supply
     tried: Sequence[Tried] = ()
     trial: Trial | None = None
+    merit: float = 0.0  # of the candidate that was tested, as calibration saw it
 
     @property
     def is_kept(self) -> bool:
@@ -95,7 +96,7 @@ def prove(
     )
     say(f"testing {design.name} on fresh items")
     trial = promise.test(design, best, supply.fresh, budget, ask_for(TEST), say)
-    return replace(proof, trial=trial)
+    return replace(proof, trial=trial, merit=best.merit)
 
 
 def _longest(items: Sequence[Item]) -> Lengths:

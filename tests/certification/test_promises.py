@@ -8,8 +8,11 @@ from scipy.stats import binom
 
 from benchmarks.certificates import WORLDS, World, certify, erring, independent, true_shares
 from pytest_judge.certification.both_ways import BothWays
+from pytest_judge.certification.procedure import provable_instead
 from pytest_judge.certification.promises import parse_promise
+from pytest_judge.certification.proof import Proof
 from pytest_judge.certification.safe_pass import SafePass
+from pytest_judge.certification.trial import Trial
 from pytest_judge.errors import JudgeError
 
 
@@ -59,6 +62,20 @@ def test_a_head_keeps_its_stated_bounds_on_new_rows():
     assert proof.trial.design.stages[0].head
     assert let_through <= 0.1
     assert 0.6 <= proof.trial.accepted <= accepted
+
+
+@pytest.mark.parametrize(
+    ("proven", "offered"), [(0.42, SafePass(0.1, 0.42)), (None, None)], ids=["kept", "broken"]
+)
+def test_a_weaker_promise_rests_on_the_one_test_that_calibration_picked(proven, offered):
+    """The first limit is lucky in its test, and the later ones would pass theirs."""
+    outcomes = {0.01: (0, None), 0.05: (0.1, 0.3), 0.1: (0.4, proven), 0.15: (0.6, 0.6)}
+
+    def attempt(promise):
+        merit, accepted = outcomes[promise.let_through]
+        return Proof(promise, 0, None, (), Trial("broken", None, {}, (), accepted), merit)
+
+    assert provable_instead(attempt(SafePass(0.01)), attempt) == offered
 
 
 @pytest.mark.parametrize("rates", [(0.5, 0.5), (0, 1), (1, 0)])
