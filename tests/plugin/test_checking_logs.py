@@ -16,6 +16,7 @@ from filelock import FileLock
 
 from pytest_judge.checker import Checker
 from pytest_judge.commands import main
+from pytest_judge.commands.logs.sampling import allotted
 from pytest_judge.errors import JudgeError
 from pytest_judge.items.pairs.loading import load_pairs
 
@@ -70,11 +71,11 @@ def load(name):
 
 @pytest.fixture
 def program(project, capsys):
-    def run(*words, error=None):
+    def run(*words, error=None, status=0):
         capsys.readouterr()
-        status = main(list(map(str, words)))
+        ended = main(list(map(str, words)))
         out, err = capsys.readouterr()
-        assert status == (2 if error else 0), err
+        assert ended == (2 if error else status), err
         assert (error or "") in err
         return json.loads(out) if "--json" in words and not error else out
 
@@ -98,8 +99,8 @@ def check(project, program, issued):
         issued[CHECKER] = Path(CHECKER).read_text()
     project.write(CHECKER, issued[CHECKER])
 
-    def run(*words, log="log.jsonl", out="out.csv", error=None):
-        return program("check", CHECKER, log, "--out", out, "--json", *words, error=error)
+    def run(*words, log="log.jsonl", out="out.csv", **expected):
+        return program("check", CHECKER, log, "--out", out, "--json", *words, **expected)
 
     return run
 
@@ -252,8 +253,8 @@ def test_nothing_else_is_overwritten(check):
 def test_the_sheet_is_seeded_shuffled_and_hides_the_verdicts(check, sheet):
     assert list(sheet[0]) == ["sample key", "id", "reference", "text", "label"]
     is_wrong = ["wrong" in row["text"] for row in sheet]
-    assert sum(is_wrong) == 34  # as the roots of 100 and 400
-    assert 5 < sum(is_wrong[:50]) < 28
+    assert sum(is_wrong) == 20
+    assert 3 < sum(is_wrong[:50]) < 17
     check("--to-label", 100, "--sheet", "sheet.csv", error="may hold labels")
     check("--to-label", 100, "--sheet", "same.csv", out="again.csv")
     check("--to-label", 100, "--sheet", "other.csv", "--seed", 1)
@@ -287,7 +288,7 @@ def test_labels_can_disprove_the_promise(check, change, words):
     write_log(log_rows(500, **change))
     check("--to-label", 100, "--sheet", "sheet.csv")
     write_csv("sheet.csv", labelled(read_csv("sheet.csv")))
-    found = check("--labels", "sheet.csv")
+    found = check("--labels", "sheet.csv", status=1)
     assert found["disproven"]
     assert words in found["lines"][-1]
     assert found["wrong_share"]["lower"] < 0.2 < found["wrong_share"]["upper"]
@@ -334,6 +335,26 @@ def test_a_stratified_sheet_certifies_nothing(project, sheet):
     result = project.run("--judge-model=own:judge", "--judge-data=sheet.csv", "--judge-certify=0.9")
     assert result.ret != 0
     assert "picked by a checker's verdict" in result.stdout.str() + result.stderr.str()
+
+
+def test_a_stratified_sheet_without_its_keys_has_the_rates_of_its_log(check):
+    rows = log_rows(1000, every=10)
+    for row in rows[:300]:
+        row["text"] = row["text"].replace("wrong", "sly")
+    write_log(rows)
+    check("--to-label", 500, "--sheet", "sheet.csv")
+    write_csv("bare.csv", [row | {"sample key": ""} for row in labelled(read_csv("sheet.csv"))])
+    wrong = [item.text for item in load("bare.csv").items if item.label == "fail"]
+    assert sum("wrong" in text for text in wrong) == 35  # half of the log's 70, as of its PASSes
+
+
+@pytest.mark.parametrize(
+    ("rows", "size", "drawn"),
+    [((9000, 999, 1), 100, (89, 10, 1)), ((7, 2, 1), 100, (7, 2, 1)), ((9, 1, 1), 10, (8, 1, 1))],
+)
+def test_each_verdict_gets_its_share_of_a_sheet_and_at_least_one_row(rows, size, drawn):
+    counts = allotted(dict(enumerate(rows)), size)
+    assert tuple(counts[stratum] for stratum in range(3)) == drawn
 
 
 def test_from_an_unlabelled_log_to_a_certificate(project, program):

@@ -29,6 +29,8 @@ from pytest_judge.support.counting import counted
 from pytest_judge.support.printing import printable
 from pytest_judge.support.texts import is_blank
 
+DISPROVEN = 1  # as a refused certification exits
+
 _HOW = "write pass in the column 'label' for each right text, and fail for each wrong one"
 
 
@@ -62,7 +64,7 @@ def check(options: Namespace) -> int:
     elif not filled:
         lines.append("next: add --to-label 200, to find the wrong share from labels of your own.")
     print(_as_json(census, found, sheet, lines) if options.json else printable("\n".join(lines)))
-    return 0
+    return DISPROVEN if found.disproven else 0
 
 
 def sample(options: Namespace) -> int:

@@ -78,9 +78,12 @@ def write_sheet(sheet: Path, sample: Sequence[Drawn]) -> None:
 
 
 def allotted(rows: Mapping[str, int], size: int) -> Counter[str]:
-    """By the root of each stratum's size: between what the whole needs and what each part does."""
+    """In proportion, and at least one each. Labelled rows get copied into other files without
+    their keys, and there a verdict that had more than its share would skew a certificate.
+    """
     counts: Counter[str] = Counter()
     for _ in range(min(size, sum(rows.values()))):
-        unspent = (stratum for stratum in sorted(rows) if counts[stratum] < rows[stratum])
-        counts[min(unspent, key=lambda each: counts[each] / math.sqrt(rows[each]))] += 1
+        # Huntington and Hill's rule, which gives no stratum more rows than it has.
+        claims = {each: math.sqrt(counts[each] * (counts[each] + 1)) / rows[each] for each in rows}
+        counts[min(sorted(claims), key=claims.__getitem__)] += 1
     return counts

@@ -97,8 +97,8 @@ def require_random(file: DataFile, rows: Sequence[FileRow], labels: Sequence[Lab
     if any(key and key.kind != "random" for key in map(Key.of, rows)):
         raise JudgeError(
             f"{file.path} has rows that were picked by a checker's verdict, so it is no random "
-            "sample, and would give wrong rates. Give it to pytest-judge check --labels. To "
-            "measure or certify, label the sheet of pytest-judge sample LOG --to-label N."
+            "sample. Give it to pytest-judge check --labels. To measure or certify, label the "
+            "sheet of pytest-judge sample LOG --to-label N."
         )
     labelled = [key for key, label in zip(read_keys(file, rows), labels, strict=True) if label]
     for keys in grouped(labelled, lambda key: (key.seed, key.digest)).values():
