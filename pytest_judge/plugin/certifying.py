@@ -103,6 +103,7 @@ class Certifying(TaskCollection):
         tallies = {label: asdict(each) for label, each in trial.tallies.items()} if trial else {}
         outcome = {
             "certified": found.certificate is not None,
+            "promise": asdict(self._promise),
             "report": lines,
             "calibration": [asdict(each) for each in found.proof.tried],
             "test": {"ending": trial.ending, "tallies": tallies} if trial else None,

@@ -98,8 +98,9 @@ class Recording:
         repeat = {**asdict(settings.plan), "think": settings.think, "columns": settings.columns}
         repeat["relation"] = settings.relation
         repeat["workers"] = len(getattr(self._config.option, "tx", [])) or 1
+        gates = [asdict(check_gate(gate, self._summarise())) for gate in settings.gates]
         try:
-            self._written += self._write({"run": repeat})
+            self._written += self._write({"run": repeat, "gates": gates})
         except JudgeError as error:
             self._written.append(f"ERROR: {error}")
             session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED

@@ -31,7 +31,7 @@ def render_files(
     return {
         "summary.json": json.dumps(described, indent=2) + "\n",
         "results.jsonl": render_results(results),
-        "report.html": render_page(results, summary, study, extra.get("certification")),
+        "report.html": render_page(results, summary, study, extra),
         **{name: render_csv(table) for name, table in study.items()},
     }
 

@@ -16,7 +16,9 @@ from pytest_judge.certification.trial import Trial
 from pytest_judge.deciding.certificate import Certificate, Tested
 from pytest_judge.models.entries import ServerEntry
 from pytest_judge.records import Label
+from pytest_judge.reports.numbers import seconds
 from pytest_judge.reports.terminal import WIDTH
+from pytest_judge.support.counting import share_of
 
 WORKER_ERROR = 0.1
 
@@ -146,7 +148,8 @@ def _terms(certificate: Certificate) -> Iterator[str]:
         yield from (_direction("fail", wrong), _direction("pass", right))
         yield f"  The bounds are one-sided, at {certificate.confidence:.0%} confidence."
     yield f"  PASS means that {_MEANINGS[certificate.design.relation]}."
-    yield f"  UNSURE on {certificate.unsure_share:.0%}; {certificate.seconds_a_check:.2g} s a check"
+    cost = seconds(certificate.seconds_a_check)
+    yield f"  UNSURE on {share_of(certificate.unsure_share)}; {cost} s a check"
     if data.source == "labelled":  # errors that we made say nothing of how many real ones ship
         yield _forecast(certificate)
     yield _persuasion(certificate)
@@ -198,7 +201,7 @@ def _tried(tried: Tried) -> str:
     if tried.auc is not None:
         seen = f"AUC {tried.auc:.2f} on {tried.questions} items"
     dropped = f"; dropped: {tried.dropped}" if tried.dropped else ""
-    return f"  {tried.name}: {seen}, {tried.seconds:.2f} s each{dropped}"
+    return f"  {tried.name}: {seen}, {seconds(tried.seconds)} s each{dropped}"
 
 
 def _up(share: float) -> str:

@@ -14,7 +14,10 @@ def interval(bounds: tuple[float, float], target: float) -> str:
 
 
 def seconds(value: float) -> str:
-    return f"{value:.1f}" if value < 1000 else f"{value:.0f}"
+    """Two digits at least, down to a millisecond."""
+    if value < 0.001:
+        return "<0.001"
+    return f"{value:.{3 if value < 0.1 else 2 if value < 1 else 1 if value < 1000 else 0}f}"
 
 
 def p_value(value: float | None) -> str:

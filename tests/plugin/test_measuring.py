@@ -1,3 +1,4 @@
+import re
 import xml.etree.ElementTree as ET
 from collections import Counter
 
@@ -180,6 +181,15 @@ def test_gates_decide_the_exit_status(project, gate, more, status, said):
 
 
 GATE = "caught>=0.2,accepted>=0.9"
+
+
+def test_the_report_has_each_gates_outcome(project):
+    project.run("--judge-model=literal", f"--judge-gate={GATE}", "--judge-gate=right>=0.5")
+    assert [gate["passed"] for gate in project.summary["gates"]] == [True, False]
+    page = (project.report / "report.html").read_text(encoding="utf-8")
+    held, failed = re.findall(r'(?s)<div class="(gate.*?)</div>', page)
+    assert ("holds in 2 rows" in held, "failed" in held) == (True, False)
+    assert ("matches no row" in failed, "failed" in failed) == (True, True)
 
 
 @pytest.mark.parametrize(

@@ -15,10 +15,12 @@ def summary_of(results, partial=None, **more):
     return summarise(results, judges=judges, partial=partial, **more)
 
 
-def page_of(results, certification=None, **more):
+def page_of(results, certification=None, gates=(), **more):
     summary = summary_of(results, **more)
-    return render_page(results, summary, tables(results, summary), certification)
+    extra = {"certification": certification, "gates": gates}
+    return render_page(results, summary, tables(results, summary), extra)
 
 
 def certification_of(report, **fields):
-    return {"certified": True, "report": report, "tradeoff": None, "provable": None, **fields}
+    usual = {"certified": True, "promise": {"target": 0.9}, "tradeoff": None, "provable": None}
+    return {**usual, "report": report, **fields}

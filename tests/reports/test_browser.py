@@ -371,6 +371,9 @@ def test_a_certification_shows_its_tradeoff_and_opens_on_the_checkers_decisions(
     assert page.inner_text("h1").startswith("Certified at let_through<=0.1")
     curve, chosen = page.locator("header .area").evaluate("(area) => area.data")
     assert curve["x"] == [point["let_through"] for point in found["tradeoff"]["points"]]
+    assert "at most 10% of wrong texts get PASS, and at least 25%" in page.inner_text("#promise")
+    _, corner = page.locator("header .area").evaluate("(area) => area.layout.shapes")
+    assert [corner[edge] for edge in ("x0", "x1", "y0", "y1")] == [0, 0.1, 0.25, 1]
     right, wrong = (found["test"]["tallies"][label] for label in ("pass", "fail"))
     assert chosen["x"] == [wrong["errors"] / wrong["texts"]]
     assert chosen["y"] == [(right["texts"] - right["errors"] - right["unsure"]) / right["texts"]]
@@ -389,4 +392,5 @@ def test_a_refusal_gives_the_weaker_promise_that_the_labels_prove(certify):
 def test_a_refusal_before_any_question_is_only_its_reason(certify):
     page, _ = certify(6, "judges:one", "0.9")
     assert "the data is too small" in page.inner_text("h1")
+    assert "at most 10% pass" in page.inner_text("#promise")
     assert page.locator("nav, section").count() == 0

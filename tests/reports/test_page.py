@@ -7,6 +7,7 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import pytest
 from builders import make_choices, make_result, make_runs, make_study, make_verdicts
 from pages import MARKUP, certification_of, page_of, summary_of
 
@@ -53,7 +54,7 @@ def test_the_conclusion_comes_first_then_scores_plots_and_misses():
             "and accepted 12 of 12 right texts (100%). Try a larger model"
         )
     )
-    row = "tiny verdict 0/12 0% (0-22%) 12/12 100% (78-100%) 0.0 not trusted passes nearly"
+    row = "tiny verdict 0/12 0% (0-22%) 12/12 100% (78-100%) <0.001 not trusted passes nearly"
     assert row in words(part(page, "section", "scores"))
 
 
@@ -82,7 +83,7 @@ def test_a_baseline_and_a_rival_task_are_told_as_in_the_terminal():
 
 def test_the_picks_of_many_models_get_a_table():
     results = [r for m in "abc" for r in make_runs(0, "AB", "AA", model=m, consensus_right=1)]
-    assert "c pick 1/2 50% 50% 100% 0.0" in words(part(page_of(results), "section", "scores"))
+    assert "c pick 1/2 50% 50% 100% <0.001" in words(part(page_of(results), "section", "scores"))
 
 
 def test_a_certificate_takes_the_place_of_the_conclusion_with_its_lines_unwrapped():
@@ -120,6 +121,19 @@ def test_a_certification_stays_text():
     page = page_of([], certification_of([MARKUP, f"  {MARKUP}", MARKUP], provable=MARKUP))
     assert "<i " not in page
     assert words(part(page, "header", "conclusion")).count(MARKUP) == 3
+
+
+def test_a_gate_stays_text():
+    page = page_of(make_verdicts("F", "P"), gates=[{"passed": False, "message": MARKUP}])
+    assert MARKUP in words(part(page, "header", "conclusion"))
+
+
+@pytest.mark.parametrize(
+    ("seconds", "shown"), [(0.0002, "<0.001"), (0.058, "0.058"), (0.31, "0.31"), (26.04, "26.0")]
+)
+def test_a_quick_judges_time_is_not_rounded_to_nothing(seconds, shown):
+    page = page_of([make_result(seconds=seconds)])
+    assert html.unescape(re.search('"s/item">(.*?)</td>', page)[1]) == shown
 
 
 def test_half_a_surrogate_pair_can_be_written():

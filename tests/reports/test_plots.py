@@ -109,7 +109,8 @@ def test_a_tradeoff_has_every_threshold_and_the_chosen_one():
         {"threshold": threshold, "let_through": let_through, "accepted": accepted}
         for threshold, let_through, accepted in [(-1, 0.5, 0.998), (2, 0.1, 0.6), (math.inf, 0, 0)]
     ]
-    plot = tradeoff({"points": points, "chosen": points[1]})
+    curve = {"points": points, "chosen": points[1]}
+    plot = tradeoff({"tradeoff": curve, "promise": {"target": 0.9}})
     curve, chosen = graph_objects.Figure(plot.panels[0].figure).data
     assert (curve.x, curve.y) == ((0.5, 0.1, 0), (0.998, 0.6, 0))
     assert (chosen.x, chosen.y) == ((0.1,), (0.6,))

@@ -35,7 +35,7 @@ def test_the_framing_task():
         "",
         "tiny, framing: 30 items, 3 runs",
         "  asked as    wrong texts caught   right texts accepted  s/item  trust at 90%",
-        "  verdict   1/15   7% (0-28%)     15/15 100% (82-100%)      0.4  not trusted:",
+        "  verdict   1/15   7% (0-28%)     15/15 100% (82-100%)     0.40  not trusted:",
         "passes nearly everything".rjust(100),
         "  choice * 15/15 100% (82-100%)   14/15  93% (72-99.6%)     2.9  undecided: too few items",
         "  choice against verdict: better on 14 items, worse on 1, sign test p = 0.001",
@@ -65,7 +65,7 @@ def test_an_exercise_has_no_columns_and_no_next_step():
     results = [make_result(task="dates", framing="exercise", label=None, expected="7")]
     assert summary_lines(summary_of(results))[3:] == [
         "tiny, dates: 1 item",
-        "  exercise: 1/1 right (100%); 0.0 s/item",
+        "  exercise: 1/1 right (100%); <0.001 s/item",
     ]
 
 

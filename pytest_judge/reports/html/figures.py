@@ -139,7 +139,11 @@ def odds(right_texts: Sequence[float], wrong_texts: Sequence[float], band: Band)
     return _figure(traces, axis, {"title": {"text": "texts"}}, height=190, shapes=lines)
 
 
-def tradeoff(points: Sequence[Mapping[str, float]], chosen: Mapping[str, float]) -> Json:
+def tradeoff(
+    points: Sequence[Mapping[str, float]],
+    chosen: Mapping[str, float],
+    corner: tuple[float, float] | None,
+) -> Json:
     def trace(own: Sequence[Mapping[str, float]], mark: Mark, size: int) -> Json:
         return {
             "type": "scatter",
@@ -152,12 +156,13 @@ def tradeoff(points: Sequence[Mapping[str, float]], chosen: Mapping[str, float])
             "hoverinfo": "text",
         }
 
+    promised = [_shaded({"x0": 0, "x1": corner[0], "y0": corner[1], "y1": 1})] if corner else []
     return _figure(
         [trace(points, THRESHOLDS, 3), trace([chosen], CHOSEN, 13)],
         _share_axis("wrong texts let through"),
         _share_axis("right texts accepted"),
         height=360,
-        shapes=[_dotted({"type": "line", "x0": 0, "y0": 0, "x1": 1, "y1": 1})],
+        shapes=[_dotted({"type": "line", "x0": 0, "y0": 0, "x1": 1, "y1": 1}), *promised],
     )
 
 

@@ -37,13 +37,14 @@ def render_page(
     results: Sequence[Result],
     summary: Summary,
     tables: Mapping[str, Table],
-    certification: Mapping[str, Any] | None = None,
+    extra: Mapping[str, Any] = frozendict(),
 ) -> str:
-    """`certification` is as summary.json has it, and takes the conclusion's place."""
+    """`extra` is as summary.json has it. Its `certification` takes the conclusion's place."""
+    certification = extra.get("certification")
     rows = by_row(without_probes(results), list(summary.judges))
     lead = _leading_row(summary, list(rows))
     drawn = plots(rows, summary, tables, has_trust=not certification)
-    curve = tradeoff(found) if (found := certification and certification["tradeoff"]) else None
+    curve = tradeoff(certification) if certification and certification["tradeoff"] else None
     misses = cards.pack({lead: rows[lead], **rows} if lead else rows, summary)
     # The misses go first, so that they work while the browser still reads plotly.
     scripts = [_asset("misses.js")] if misses["rows"] else []
@@ -56,6 +57,7 @@ def render_page(
         summary=summary,
         advice=advise(summary),
         certification=certification,
+        gates=extra.get("gates", ()),
         tradeoff=curve,
         unexplained=dict(answer.TERMS),
         tasks=by_task(summary.rows),

@@ -57,14 +57,19 @@ def by_task(rows: Iterable[Row]) -> dict[str, list[Row]]:
     return grouped(rows, lambda row: task_name(row.task, row.source))
 
 
-def tradeoff(curve: Json) -> Plot:
-    """`curve` is a certification's, as summary.json has it."""
+def tradeoff(certification: Json) -> Plot:
+    """`certification` is as summary.json has it."""
+    curve, promise = certification["tradeoff"], certification["promise"]
+    # A bare target's limits are shares of the decided texts, which these axes do not show.
+    corner = None if "target" in promise else (promise["let_through"], promise["accepted"])
     chosen = f"the chosen one: {figures.describe_point(curve['chosen'])}"
     return Plot(
         "Let through against accepted",
         "What the test's rows would have given at each threshold. These shares have no bounds, "
-        "and prove nothing by themselves. Guessing lands on the dotted line.",
-        [Panel("", figures.tradeoff(curve["points"], curve["chosen"]))],
+        "and prove nothing by themselves. Guessing lands on the dotted line."
+        + " The green corner is the promise."
+        * bool(corner),
+        [Panel("", figures.tradeoff(curve["points"], curve["chosen"], corner))],
         {"other thresholds": figures.THRESHOLDS, chosen: figures.CHOSEN},
     )
 
