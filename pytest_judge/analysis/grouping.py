@@ -1,6 +1,5 @@
 """Results in a fixed order: grouped into rows, each reply once, each item's runs collapsed."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -108,5 +107,5 @@ def _collapse(runs: Sequence[Result], group: str | int) -> ItemScore:
 
 def _majority(verdicts: Sequence[Label | None]) -> Label | None:
     """More than half of all the runs: one that gave no verdict still counts as a run."""
-    verdict, votes = Counter(verdicts).most_common(1)[0]
-    return verdict if 2 * votes > len(verdicts) else None
+    verdict = max(verdicts, key=verdicts.count)
+    return verdict if 2 * verdicts.count(verdict) > len(verdicts) else None

@@ -4,11 +4,22 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from importlib.machinery import ModuleSpec, PathFinder
 
 import pytest
 
 from pytest_judge.plugin import deferred, options
+
+
+class _OwnModules:
+    """pytest rewrites the asserts in all of a plugin's package, and so ignores the bytecode that
+    pip compiled. That costs half a second wherever it has no cache of its own, as in CI.
+    """
+
+    @staticmethod
+    def find_spec(name: str, path: Sequence[str] | None, _: object = None) -> ModuleSpec | None:
+        return PathFinder.find_spec(name, path) if name.startswith("pytest_judge.") else None
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -22,6 +33,8 @@ def pytest_cmdline_main(config: pytest.Config) -> int | None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    sys.meta_path.insert(0, _OwnModules)
+    config.add_cleanup(lambda: sys.meta_path.remove(_OwnModules))
     if options.asks_for_work(config):
         deferred.register_mode(config)
 

@@ -22,6 +22,7 @@ from pytest_judge.plugin.console import as_collection_error, as_usage_error, say
 from pytest_judge.plugin.judges import make_judges, worker_count
 from pytest_judge.plugin.locations import shown
 from pytest_judge.plugin.settings import Settings
+from pytest_judge.questions.framings import FRAMINGS
 from pytest_judge.questions.grading import question_id
 from pytest_judge.questions.plans import write_sheet
 from pytest_judge.questions.tasks import Task, builtin_task_files
@@ -83,6 +84,10 @@ class Measuring(TaskCollection):
 
     def questions(self, task: Task, path: Path | None = None) -> list[Question]:
         """A task's questions in each thinking mode, if any judge can be asked them."""
+        # A shuffled framing is three questions an item, which would be written for nobody.
+        on_pairs = tuple(name for name in task.framings if FRAMINGS[name].takes_pairs)
+        if on_pairs and not any(judge.chats for judge in self.judges):
+            task = task.model_copy(update={"framings": on_pairs})
         sheet = write_sheet(task, self.settings.plan)
         self.notes += sheet.notes
         if path:

@@ -102,9 +102,13 @@ class Judge:
         finally:
             self._expected = []
 
+    @property
+    def chats(self) -> bool:
+        return bool(self._declared_thinking) or self.open().info.chats
+
     def takes(self, question: Question) -> bool:
         """To a judge that sees only the pair, most ways of asking mean nothing."""
-        if self._declared_thinking or self.open().info.chats:
+        if self.chats:
             return True
         framing = FRAMINGS.get(question.framing)
         if not (framing and framing.takes_pairs):

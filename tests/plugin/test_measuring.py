@@ -281,3 +281,12 @@ def test_pyproject_toml_takes_its_own_lists_numbers_and_booleans(project, table)
     project.write("pyproject.toml", f"[{table}]\n{keys}")
     assert project.run().ret == 0
     assert (len(project.results), project.summary["run"]["seed"]) == (12, 7)
+
+
+def test_pytest_rewrites_a_users_asserts_and_not_ours(project):
+    project.write(
+        "test_own.py",
+        "from pytest_judge.analysis import breakdowns\n"
+        "def test_own(): assert '@pytest_ar' in globals().keys() - vars(breakdowns).keys()",
+    )
+    assert project.run("test_own.py", apart=True).ret == 0
