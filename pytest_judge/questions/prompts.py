@@ -15,11 +15,13 @@ _PLACEHOLDER = re.compile(r"\{(reference|text|question|condition|pass|fail|optio
 # It goes first, since anywhere inside a user's template it might read as part of the reference.
 _QUESTION = "Question that the text answers (context only, not evidence): {question}\n\n"
 
+ANY_CASE = BeforeValidator(lambda word: word.lower() if isinstance(word, str) else word)
+
 
 class Example(Schema):
     reference: str
     text: str
-    label: Annotated[Label, BeforeValidator(lambda label: str(label).lower())]
+    label: Annotated[Label, ANY_CASE]
 
 
 class AnswerWords(Schema):

@@ -12,7 +12,7 @@ from pytest_judge.items.exercises import EXERCISES
 from pytest_judge.items.generated.topics import Topic, builtin_topics
 from pytest_judge.items.pairs.loading import parse_columns
 from pytest_judge.questions.framings import FRAMINGS
-from pytest_judge.questions.prompts import Prompt
+from pytest_judge.questions.prompts import ANY_CASE, Prompt
 from pytest_judge.records import Probe, RelationName
 from pytest_judge.support.files import expand_home, packaged
 from pytest_judge.support.functions import load_function
@@ -44,8 +44,8 @@ class Task(Schema):
     description: str = ""
     items: int | None = Field(default=None, ge=1, le=MAX_ITEMS)
     framings: Names = Field(default=("verdict",), min_length=1)
-    relation: RelationName = "same"
-    probe: Probe | None = None
+    relation: Annotated[RelationName, ANY_CASE] = "same"
+    probe: Annotated[Probe | None, ANY_CASE] = None
 
     topics: Names = ()
     topic: Topic | None = None

@@ -1,5 +1,6 @@
 """YAML files checked against a schema, with errors that name the line."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ MAX_VALUES = 200_000  # with aliases expanded
 
 # Every scalar stays a string until the schema converts it: NO is a word, and 18:00 a time.
 _Loader = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
+_FALSE_SPACE = re.compile(r"[ -]*(?:\w+:)?\xa0")
 
 
 def load_yaml[Model: BaseModel](path: Path, schema: type[Model]) -> Model:
@@ -25,7 +27,7 @@ def load_yaml[Model: BaseModel](path: Path, schema: type[Model]) -> Model:
         _check_size(path, text)
         root = yaml.compose(text, _Loader)
     except yaml.YAMLError as error:
-        raise JudgeError(_syntax_message(path, error)) from error
+        raise JudgeError(_syntax_message(path, text, error)) from error
     if not isinstance(root, yaml.MappingNode):
         raise JudgeError(f"{path}, line 1: expected lines of the form 'key: value'.")
     try:
@@ -35,13 +37,18 @@ def load_yaml[Model: BaseModel](path: Path, schema: type[Model]) -> Model:
         raise JudgeError(f"{path}, line {_line(root, place)}: {problem}") from error
 
 
-def _syntax_message(path: Path, error: yaml.YAMLError) -> str:
-    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
-        return (
-            f"{path}, line {error.problem_mark.line + 1}: {error.problem}. Indent with spaces, "
-            "and put quotes around text that holds ': ' or starts with a bracket."
-        )
-    return f"{path}: {str(error).splitlines()[0]}. Remove that character."
+def _syntax_message(path: Path, text: str, error: yaml.YAMLError) -> str:
+    if not (isinstance(error, yaml.MarkedYAMLError) and error.problem_mark):
+        return f"{path}: {str(error).splitlines()[0]}. Remove that character."
+    lines = text.splitlines()[: error.problem_mark.line + 1]
+    # Pasting from a web page leaves these. They look right, and the parser trips on a later line.
+    for number, line in enumerate(lines, 1):
+        if _FALSE_SPACE.match(line):
+            return f"{path}, line {number}: {line[:60]!r} has a no-break space. Type a plain one."
+    return (
+        f"{path}, line {error.problem_mark.line + 1}: {error.problem}, in {lines[-1][:60]!r}. "
+        "Indent with spaces, and put quotes around text that holds ': ' or starts with a bracket."
+    )
 
 
 def _check_size(path: Path, text: str) -> None:

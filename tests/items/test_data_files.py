@@ -149,6 +149,7 @@ def test_long_cells_load_and_the_csv_limit_is_left_as_it_was(load):
 
 
 REFUSALS = [
+    ("jsonl", "```json\n{}\n```", "line 1, column 1: .* at '```json'"),
     ("csv", "", "is empty"),
     ("csv", "reference,text\n", "no pairs under its header"),
     ("csv", "reference,text\na,b,c", "row 2: 3 cells under 2 columns"),

@@ -49,6 +49,8 @@ def test_bad_options(project, arguments, said):
         ("items: many", "line 1: items"),
         ("items: 6\nitems: 12", "line 2: 'items' is given twice"),
         ("prompt:\n\tsystem: x", "line 2"),
+        ("```yaml\nitems: 6\n```", "in '```yaml'"),
+        ("name:\xa0own\nitems: 6", "line 1: 'name:\\xa0own' has a no-break space"),
         ("prompt:\n  template: Is {text} right?", "both {reference} and {text}"),
         (
             "prompt:\n  examples:\n    - reference: a\n      text: b",

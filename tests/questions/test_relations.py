@@ -84,3 +84,8 @@ def test_short_texts_suggest_the_other_relation(tmp_path, relation, text, sugges
     sheet = write_sheet(Task(name="t", data=path, relation=relation), Plan())
     assert any("--judge-relation supported" in note for note in sheet.notes) is suggested
     assert {question.item.relation for question in sheet.questions} == {relation}
+
+
+def test_a_task_names_its_relation_and_probe_in_any_case():
+    task = Task(relation="Supported", probe="Fixed-Order")
+    assert (task.relation, task.probe) == ("supported", "fixed-order")

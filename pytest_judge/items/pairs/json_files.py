@@ -81,9 +81,11 @@ def _decode(
         if not is_last and not _NOT_SPACE.search(text, error.pos):
             return None
         line += text.count("\n", start, error.pos)
+        found = text[error.pos : error.pos + 30].partition("\n")[0].rstrip()
         raise JudgeError(
             f"{path}, line {line}, column {error.colno}: not valid JSON "
-            f"({error.msg.removesuffix(' at')}). Correct it there."
+            f"({error.msg.removesuffix(' at')} at {shown(found) if found else 'the end'}). "
+            "Correct it there."
         ) from error
     except RecursionError:
         raise JudgeError(f"{path}, line {line}: nested too deeply. Flatten it.") from None
