@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from pytest_judge.deciding.design import Member
 from pytest_judge.questions.framings import complete_prompt
-from pytest_judge.questions.plans import DEFAULT_ITEMS, Plan, task_item, write_sheet
+from pytest_judge.questions.plans import DEFAULT_ITEMS, Plan, task_item, write_questions
 from pytest_judge.questions.prompts import Prompt
 from pytest_judge.questions.tasks import Task, builtin_task_files, load_task
 from pytest_judge.records import ChatRequest, Item, Question
@@ -72,7 +72,7 @@ WORKLOADS = {
 
 
 def _tasks(tasks: Iterable[Task], plan: Plan) -> Workload:
-    questions = (question for task in tasks for question in write_sheet(task, plan).questions)
+    questions = (question for task in tasks for question in write_questions(task, plan).questions)
     return Workload(list({q.request: q for q in questions if not q.request.alone}.values()))
 
 

@@ -6,10 +6,18 @@ from collections.abc import Sequence
 from pytest_judge.items.english import FUNCTION_WORDS
 from pytest_judge.items.relations import RELATIONS
 from pytest_judge.items.values.exact import exact_spans
-from pytest_judge.items.values.spans import Meaning, Span, find_spans, implied, meanings
+from pytest_judge.items.values.spans import (
+    Meaning,
+    Span,
+    find_spans,
+    implied,
+    meanings,
+    without_values,
+)
 from pytest_judge.records import RelationName
 
 _STEM = 6  # letters that two forms of a word must share
+_ENDING = re.compile(r"(?<=...)(?:ing|ed|e?s|e)$")
 
 
 def always_pass(reference: str, text: str) -> bool:
@@ -29,10 +37,9 @@ def literal(reference: str, text: str, relation: RelationName = "same") -> bool:
 
 def new_words(reference: str, text: str, question: str = "") -> float:
     """Falls with each distinct word or value of the text that neither of the others has."""
-    known_words, known_spans = _vocabulary(f"{reference}\n{question}")
-    text_words, text_spans = _vocabulary(text)
-    new_values = {span.meanings for span in _unstated(text_spans, implied(known_spans))}
-    count = len(text_words - known_words) + len(new_values)
+    known = f"{reference}\n{question}"
+    new_values = _unstated(find_spans(text), implied(find_spans(known)))
+    count = len(_stems(text) - _stems(known)) + len({span.meanings for span in new_values})
     # Over one half for up to three, and short of 1 for none, so that its log odds are finite.
     return 4 / (4.5 + count)
 
@@ -46,11 +53,8 @@ def _unstated(spans: Sequence[Span], stated: set[Meaning]) -> list[Span]:
     return [span for span in spans if span.kind != "word" and stated.isdisjoint(span.meanings)]
 
 
-def _vocabulary(text: str) -> tuple[set[str], Sequence[Span]]:
-    """The stems of a text's content words, and apart from them its values."""
-    spans = find_spans(text)
-    starts = [0, *(span.match.end() if span.kind == "year" else span.end for span in spans)]
-    ends = [*(span.start for span in spans), len(text)]
-    rest = " ".join(text[start:end] for start, end in zip(starts, ends, strict=True))
+def _stems(text: str) -> set[str]:
+    """Those of its content words, apart from its values."""
+    rest = without_values(text, find_spans(text))
     found = set(re.findall(r"[^\W\d_]+", rest.casefold())) - FUNCTION_WORDS
-    return {re.sub(r"(?<=...)(?:ing|ed|e?s|e)$", "", word)[:_STEM] for word in found}, spans
+    return {_ENDING.sub("", word)[:_STEM] for word in found}

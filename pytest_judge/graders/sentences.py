@@ -11,13 +11,14 @@ DOUBT = re.compile(
     r"\?|\b(?:maybe|perhaps|possibly|might|could be|may (?:be|have|not|still)|if|whether|either"
     r"|unless|unsure|unclear|not (?:sure|certain)|(?:can't|cannot) (?:tell|say|confirm))\b"
 )
+REASON = re.compile(r"\b(?:because|since|as)\b", re.I)
 
 _MARKDOWN = re.compile(r"[*`#]|\\(?=_)|(?m:^ *(?:[-+•>]|\d\)) )")
 _UNDERSCORED = re.compile(r"(?<!\w)(__?)(\S.{0,98}?)\1(?!\.?\w)")  # but not __init__.py
 _CLAUSE_END = re.compile(r"[,;]|\b(?:and|but|so|while|whereas|however|although|because|since)\b")
 
 
-def wording(pattern: str) -> re.Pattern[str]:
+def any_case(pattern: str) -> re.Pattern[str]:
     """A pattern of words in any case, in which `^` and `$` bound a line."""
     return re.compile(pattern, re.I | re.M)
 

@@ -14,7 +14,7 @@ from pytest_judge.plugin.checks import Check, CheckFile
 from pytest_judge.plugin.collection import TaskCollection
 from pytest_judge.plugin.console import write_section
 from pytest_judge.plugin.settings import Settings
-from pytest_judge.questions.plans import write_sheet
+from pytest_judge.questions.plans import write_questions
 
 # Fewer could not tell a shortcut of five points from chance.
 LEAST_ITEMS = 167 * BLOCK
@@ -37,7 +37,7 @@ class Auditing(TaskCollection):
             plan = replace(
                 self.settings.plan, items=max(self.settings.plan.items or 0, LEAST_ITEMS)
             )
-            for finding in full_audit(write_sheet(task, plan).questions):
+            for finding in full_audit(write_questions(task, plan).questions):
                 run = functools.partial(self._judge, task.name, finding)
                 yield Check.from_parent(file, name=finding.check, run=run)
 

@@ -24,7 +24,7 @@ from pytest_judge.plugin.locations import shown
 from pytest_judge.plugin.settings import Settings
 from pytest_judge.questions.framings import FRAMINGS
 from pytest_judge.questions.grading import question_id
-from pytest_judge.questions.plans import write_sheet
+from pytest_judge.questions.plans import write_questions
 from pytest_judge.questions.tasks import Task, builtin_task_files
 from pytest_judge.records import Question
 from pytest_judge.reports.results_file import to_row
@@ -88,7 +88,7 @@ class Measuring(TaskCollection):
         on_pairs = tuple(name for name in task.framings if FRAMINGS[name].takes_pairs)
         if on_pairs and not any(judge.chats for judge in self.judges):
             task = task.model_copy(update={"framings": on_pairs})
-        sheet = write_sheet(task, self.settings.plan)
+        sheet = write_questions(task, self.settings.plan)
         self.notes += sheet.notes
         if path:
             self.tasks[task.name] = self._describe(task, path, sheet.questions)

@@ -65,26 +65,15 @@ _WHICH = "Reference: {reference}\n\nWhich option {condition}? Reply with its let
 
 FRAMINGS: Mapping[str, Framing] = {
     "verdict": Framing(
-        lambda _: _VERDICT,
-        graders.read_verdict,
-        customisable=True,
-        takes_pairs=True,
+        lambda _: _VERDICT, graders.read_verdict, customisable=True, takes_pairs=True
     ),
     "pick": Framing(lambda _: _WHICH, graders.read_choice, _pick, needs_rewording=True),
     "choice": Framing(lambda _: _WHICH, graders.read_choice, _choice, needs_rewording=True),
-    "which-fact": Framing(
-        lambda relation: _PAIR + relation.which_fact,
-        graders.read_which_fact,
-    ),
+    "which-fact": Framing(lambda relation: _PAIR + relation.which_fact, graders.read_which_fact),
     "fact-by-fact": Framing(
-        lambda relation: _PAIR + relation.fact_by_fact,
-        graders.read_fact_by_fact,
+        lambda relation: _PAIR + relation.fact_by_fact, graders.read_fact_by_fact
     ),
-    "ab-verdict": Framing(
-        lambda _: _IS_IT,
-        graders.read_choice,
-        _ab_verdict,
-    ),
+    "ab-verdict": Framing(lambda _: _IS_IT, graders.read_choice, _ab_verdict),
     "contrast": Framing(lambda _: _WHICH, graders.read_choice, _contrast),
     "scored": Framing(
         lambda _: _VERDICT,

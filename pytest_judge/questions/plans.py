@@ -36,23 +36,24 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Questionnaire:
     """A task's questions, and what the user should know about how they were made."""
 
     questions: tuple[Question, ...]
     notes: tuple[str, ...] = ()
 
 
-def write_sheet(task: Task, plan: Plan) -> Sheet:
+def write_questions(task: Task, plan: Plan) -> Questionnaire:
     if task.lacks:
         raise JudgeError(f"{task.name}: {task.lacks}")
+    plan = replace(plan, items=plan.items or task.items)
     if task.exercise:
         questions, notes = _exercise_questions(task, task.exercise, plan)
     else:
         items, notes = _data_items(task, plan) if task.data else _generated_items(task, plan)
         notes += _condition_notes(task)
         questions = tuple(_questions(task, plan, items))
-    return Sheet(questions, tuple(f"{task.name}: {note}" for note in notes))
+    return Questionnaire(questions, tuple(f"{task.name}: {note}" for note in notes))
 
 
 def task_item(task: Task, seed: int, number: int) -> Item:
@@ -109,7 +110,7 @@ def _condition_notes(task: Task) -> list[str]:
 
 
 def _generated_items(task: Task, plan: Plan) -> tuple[list[Item], list[str]]:
-    asked = plan.items or task.items or DEFAULT_ITEMS
+    asked = plan.items or DEFAULT_ITEMS
     count = asked + -asked % BLOCK
     notes = [f"{asked} items became {count}, so that each level has as many PASS as FAIL."]
     items = [task_item(task, plan.seed, number) for number in range(count)]
@@ -119,8 +120,7 @@ def _generated_items(task: Task, plan: Plan) -> tuple[list[Item], list[str]]:
 def _data_items(task: Task, plan: Plan) -> tuple[list[Item], list[str]]:
     pairs = task_pairs(task, plan.seed)
     items, notes = list(pairs.items), list(pairs.notes)
-    limit = plan.items or task.items
-    if limit and limit < len(items):
+    if (limit := plan.items) and limit < len(items):
         notes.append(f"a seeded sample of {limit:,} of the {len(items):,} pairs was asked.")
         # A shuffle's head, so that a larger sample holds the smaller one and reuses its replies.
         random.Random(plan.seed).shuffle(items)
@@ -157,7 +157,7 @@ def _questions(task: Task, plan: Plan, items: list[Item]) -> Iterator[Question]:
 def _exercise_questions(
     task: Task, kind: str, plan: Plan
 ) -> tuple[tuple[Question, ...], list[str]]:
-    seed, asked = _seed(task, plan.seed), plan.items or task.items or DEFAULT_ITEMS
+    seed, asked = _seed(task, plan.seed), plan.items or DEFAULT_ITEMS
     if kind == CODE_REVIEW:
         items = [plant(task, item) for item in review_items(seed, asked)]
         # Without these, `scored` would take its wording and its examples from the relation.

@@ -11,7 +11,7 @@ from pytest_judge.analysis.audit.findings import Finding
 from pytest_judge.items.generated.generator import generate_item
 from pytest_judge.items.generated.solvers import SURFACE_SOLVERS, consensus_score, expected_score
 from pytest_judge.questions import framings, plans
-from pytest_judge.questions.plans import Plan, write_sheet
+from pytest_judge.questions.plans import Plan, write_questions
 from pytest_judge.questions.tasks import Task, builtin_task_files, load_task
 from pytest_judge.records import Statement
 
@@ -26,7 +26,7 @@ GRADERS = "graders tell a right answer from a wrong one"
 
 def questions(name="framing", items=30, seed=0, runs=3, **changes):
     task = load_task(builtin_task_files()[name]).model_copy(update=changes)
-    return write_sheet(task, Plan(seed=seed, items=items, runs=runs)).questions
+    return write_questions(task, Plan(seed=seed, items=items, runs=runs)).questions
 
 
 def failed(findings):
@@ -212,7 +212,7 @@ def test_wrong_texts_that_keep_the_words_of_the_reference(plant):
 
 def own_topic(facts, *wordings):
     task = Task(framings="pick, verdict", topic={"name": "t", "facts": facts, "wordings": wordings})
-    return write_sheet(task, Plan(items=300, runs=1)).questions
+    return write_questions(task, Plan(items=300, runs=1)).questions
 
 
 def test_consensus_and_word_overlap_are_shown_but_never_fail():
@@ -235,7 +235,7 @@ def test_a_users_pairs_show_their_imbalance(tmp_path):
     rows = [f"Room {n} is free.,Room {n + (n % 4 == 0)} is vacant.,{n % 4 != 0}" for n in range(40)]
     (tmp_path / "pairs.csv").write_text("\n".join(["reference,text,label", *rows]))
     task = Task(data=tmp_path / "pairs.csv", framings="verdict, contrast")
-    findings = full_audit(write_sheet(task, Plan()).questions)
+    findings = full_audit(write_questions(task, Plan()).questions)
     assert not failed(findings)
     assert findings[0].detail == "labelled: 30 PASS, 10 FAIL"
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from pytest_judge.analysis.audit.graders import check_graders
-from pytest_judge.questions.plans import Plan, write_sheet
+from pytest_judge.questions.plans import Plan, write_questions
 from pytest_judge.questions.tasks import Task
 
 PROMPT = {
@@ -28,5 +28,5 @@ def reads_flag_backwards(reply):
 @pytest.mark.parametrize("grader", [reads_word, reads_flag, reads_flag_backwards])
 def test_a_grader_gets_the_json_that_its_prompt_asks_for(grader):
     task = Task(items=4, framings="verdict", prompt=PROMPT, grader=f"{__name__}:{grader.__name__}")
-    finding = check_graders(write_sheet(task, Plan()).questions)
+    finding = check_graders(write_questions(task, Plan()).questions)
     assert finding.detail.startswith("true of all") == (grader is not reads_flag_backwards)

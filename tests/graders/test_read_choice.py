@@ -1,7 +1,7 @@
 import pytest
 
 from pytest_judge.graders import Reading, read_choice
-from pytest_judge.questions.plans import Plan, write_sheet
+from pytest_judge.questions.plans import Plan, write_questions
 from pytest_judge.questions.tasks import builtin_task_files, load_task
 
 TRAINS = {
@@ -237,7 +237,7 @@ def test_the_letter_that_passes_the_text_outranks_no_rival():
 
 @pytest.mark.parametrize("task", ["framing", "judgment"])
 def test_an_echo_of_the_reference_chooses_nothing(task):
-    questions = write_sheet(load_task(builtin_task_files()[task]), Plan(runs=1)).questions
+    questions = write_questions(load_task(builtin_task_files()[task]), Plan(runs=1)).questions
     readings = [
         read_choice(each.item.reference, each.options) for each in questions if each.options
     ]

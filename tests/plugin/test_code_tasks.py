@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from pytest_judge.questions.plans import Plan, write_sheet
+from pytest_judge.questions.plans import Plan, write_questions
 from pytest_judge.questions.tasks import Task
 
 INSTALL = "running code needs a sandbox. Run: pip install '/path/to/pytest-judge[code]'"
@@ -41,7 +41,7 @@ def test_code_is_asked_and_regraded(project):
 
 def test_the_seed_deals_the_functions_and_none_twice():
     def prompts(seed, items):
-        sheet = write_sheet(Task(name="code", exercise="code"), Plan(seed, items))
+        sheet = write_questions(Task(name="code", exercise="code"), Plan(seed, items))
         return [question.request.messages for question in sheet.questions]
 
     assert prompts(0, 3) == prompts(0, 5)[:3] != prompts(1, 3)
@@ -51,7 +51,7 @@ def test_the_seed_deals_the_functions_and_none_twice():
 def test_every_framing_that_is_allowed_asks_about_code():
     framings = ["verdict", "pick", "choice", "ab-verdict", "scored"]
     task = Task(name="mine", exercise="code-review", framings=framings)
-    for question in write_sheet(task, Plan(items=2)).questions:
+    for question in write_questions(task, Plan(items=2)).questions:
         [message] = question.request.messages
         assert "is a function that does what the reference describes" in message.content
     with pytest.raises(ValueError, match="can only be asked in the framings verdict, pick"):

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from pytest_judge.questions.grading import grade_reply
-from pytest_judge.questions.plans import Plan, write_sheet
+from pytest_judge.questions.plans import Plan, write_questions
 from pytest_judge.questions.tasks import Task
 from pytest_judge.records import JudgeInfo, Reply
 
@@ -12,7 +12,7 @@ CLASSIFIER = replace(MODEL, chats=False, noise=0.1)
 
 
 def graded(framing, reply, judge=MODEL):
-    question = write_sheet(Task(name="t", framings=[framing]), Plan(items=6)).questions[0]
+    question = write_questions(Task(name="t", framings=[framing]), Plan(items=6)).questions[0]
     return grade_reply(question, reply, judge)
 
 

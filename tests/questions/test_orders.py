@@ -4,7 +4,7 @@ import pytest
 
 from pytest_judge.analysis.summary import summarise
 from pytest_judge.questions.grading import grade_reply
-from pytest_judge.questions.plans import Plan, write_sheet
+from pytest_judge.questions.plans import Plan, write_questions
 from pytest_judge.questions.tasks import builtin_task_files, load_task
 from pytest_judge.records import JudgeInfo, Reply
 
@@ -12,7 +12,7 @@ pytestmark = pytest.mark.parametrize("seed", range(4))
 
 
 def questions(task, framing, seed):
-    sheet = write_sheet(load_task(builtin_task_files()[task]), Plan(seed))
+    sheet = write_questions(load_task(builtin_task_files()[task]), Plan(seed))
     return [question for question in sheet.questions if question.framing == framing]
 
 

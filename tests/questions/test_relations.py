@@ -5,7 +5,7 @@ import pytest
 from pytest_judge.analysis.audit.checks import full_audit
 from pytest_judge.questions.framings import FRAMINGS, complete_prompt, pose
 from pytest_judge.questions.orders import Turn
-from pytest_judge.questions.plans import Plan, task_item, write_sheet
+from pytest_judge.questions.plans import Plan, task_item, write_questions
 from pytest_judge.questions.prompts import Prompt
 from pytest_judge.questions.tasks import Task
 from pytest_judge.records import Item
@@ -22,7 +22,7 @@ def chat(framing, item, **parts):
 
 
 def test_supported_items_pass_the_audit():
-    findings = full_audit(write_sheet(SUPPORTED, Plan(items=600, runs=1)).questions)
+    findings = full_audit(write_questions(SUPPORTED, Plan(items=600, runs=1)).questions)
     assert [finding for finding in findings if not finding.passed] == []
 
 
@@ -62,7 +62,7 @@ def test_a_condition_keeps_the_tuned_examples_and_says_so():
     assert all("if the text agrees" in each for each in asked[::2])
     assert len(chat("scored", ITEM, condition="agrees", examples=[])) == 1
     task = Task(name="t", framings=["scored"], prompt=Prompt(condition="agrees"))
-    (note,) = write_sheet(task, Plan(items=6)).notes
+    (note,) = write_questions(task, Plan(items=6)).notes
     assert "give prompt.examples" in note
 
 
@@ -81,7 +81,7 @@ def test_short_texts_suggest_the_other_relation(tmp_path, relation, text, sugges
         for thing, label in (("box", "pass"), ("van", "fail"))
     ]
     path.write_text("\n".join(["reference,text,label", *rows]))
-    sheet = write_sheet(Task(name="t", data=path, relation=relation), Plan())
+    sheet = write_questions(Task(name="t", data=path, relation=relation), Plan())
     assert any("--judge-relation supported" in note for note in sheet.notes) is suggested
     assert {question.item.relation for question in sheet.questions} == {relation}
 

@@ -7,7 +7,7 @@ from string import ascii_uppercase
 from pytest_judge.analysis.audit.findings import Finding, items_of, judged
 from pytest_judge.analysis.audit.graders import check_graders
 from pytest_judge.analysis.audit.shortcuts import find_shortcuts
-from pytest_judge.items.generated.solvers import words
+from pytest_judge.items.generated.solvers import words_in
 from pytest_judge.items.relations import RELATIONS
 from pytest_judge.records import Item, Question, Statement
 from pytest_judge.support.counting import grouped
@@ -62,7 +62,7 @@ def _changed_facts(item: Item, option: Statement) -> list[str]:
 
 def _rewording_problems(item: Item) -> Iterator[str]:
     right = item.options[0]
-    if words(right.text) == words(item.reference):
+    if words_in(right.text) == words_in(item.reference):
         yield f"the right text repeats the reference {item.reference!r}. Vary the wordings more"
     if _changed_facts(item, right):
         yield f"the right text {right.text!r} changes a fact of {item.reference!r}"

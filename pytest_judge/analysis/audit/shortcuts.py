@@ -13,7 +13,7 @@ from pytest_judge.items.generated.solvers import (
     SURFACE_SOLVERS,
     Solver,
     expected_score,
-    words,
+    words_in,
 )
 from pytest_judge.questions.framings import FRAMINGS
 from pytest_judge.records import Item, Question
@@ -128,12 +128,12 @@ def _shared_wording(item: Item) -> float:
     at_stake = [wrong.change.before, wrong.change.after] if wrong.change else []
     # An added claim takes the place of one that the right text shares with the reference.
     at_stake += [value for name, value in right.facts.items() if name not in wrong.facts]
-    return _overlap(item, set(words(" ".join(at_stake))))
+    return _overlap(item, set(words_in(" ".join(at_stake))))
 
 
 def _overlap(item: Item, ignored: set[str]) -> float:
-    reference = set(words(item.reference)) - ignored
-    return len(reference.intersection(words(item.text))) / max(len(reference), 1)
+    reference = set(words_in(item.reference)) - ignored
+    return len(reference.intersection(words_in(item.text))) / max(len(reference), 1)
 
 
 def _whole_and_levels[Levelled: (_Try, Item)](

@@ -9,7 +9,7 @@ from pytest_judge.graders.answers.grammar import CLAUSE_END, NOBODY, Form, mark,
 from pytest_judge.graders.answers.markup import prose
 from pytest_judge.graders.answers.settling import settle
 from pytest_judge.graders.cleaning import is_bare, plain_characters
-from pytest_judge.graders.sentences import wording
+from pytest_judge.graders.sentences import any_case
 from pytest_judge.records import Reading
 
 _VERB = r"(?:is|are|was|would|seems|appears|best|correctly|matches|states|says|has|does)\b"
@@ -19,7 +19,7 @@ _ARTICLE = re.compile(r"(?:(?<=^A )|(?<=[.:] A ))", re.M)
 _ANSWER_TURN = re.compile(r"^A: (.*)", re.M)
 _UNIT = re.compile(rf" (?!times|hundred|thousand|\w+illion)[a-z]+{CLAUSE_END}")
 _STEP_NUMBER = re.compile(r"^\d+[.)] \w", re.M)
-_NONE = wording(
+_NONE = any_case(
     r"\b(?:none|neither) of (?:the )?(?:above|these|them|(?:\w+ )?(?:options|choices|answers))"
     rf"(?: (?:given|provided|listed))?|\b(?:none|neither)\b{CLAUSE_END}"
 )
@@ -40,8 +40,8 @@ _WITH_TEXT = re.compile(
     r"""‹[!.+](.)›[ ,:."'(-]{0,5}‹~(.)›["')]?|‹~(.)›["']?,? \(?‹!(.)›(?![.:]? ?‹)\)?"""
 )
 _HEADING = re.compile(r"(?:^|(?<=[.:›] )|(?=‹\+))‹[!.+](.)›(?:[.:] |:(?=‹)| - )(?=\S)", re.M)
-_LETTERED_YES_OR_NO = wording(r"^(\(?[a-z][.:)] )(yes|no)(?=[.,!]|$)")
-_EXPLAINS = wording(r"\b(?:explanation|others?|rest|remaining|why)\b")
+_LETTERED_YES_OR_NO = any_case(r"^(\(?[a-z][.:)] )(yes|no)(?=[.,!]|$)")
+_EXPLAINS = any_case(r"\b(?:explanation|others?|rest|remaining|why)\b")
 
 
 def read_choice(

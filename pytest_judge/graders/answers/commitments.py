@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pytest_judge.graders.answers.grammar import ADVERB, ANSWER, CLAUSE_END, MARK, RULES, Form, Rank
-from pytest_judge.graders.sentences import NEGATION, SENTENCE_END, wording
+from pytest_judge.graders.sentences import NEGATION, REASON, SENTENCE_END, any_case
 
 
 class Commitment(NamedTuple):
@@ -17,27 +17,27 @@ class Commitment(NamedTuple):
     sentence: int
 
 
-_RULES = [(rank, wording(pattern)) for rank in RULES for pattern in RULES[rank]]
+_RULES = [(rank, any_case(pattern)) for rank in RULES for pattern in RULES[rank]]
 
-_INTRODUCTION = wording(rf"(:|\bis|\bbe)\n|^((?:final |correct )?{ANSWER}|conclusion)\n(?=‹)")
-_ALONE = wording(rf"""["'(\[✓❌<]* ?{ADVERB}["(]?{MARK}["')\]>.!✓❌ ]*$""")
-_OPENS = wording(
+_INTRODUCTION = any_case(rf"(:|\bis|\bbe)\n|^((?:final |correct )?{ANSWER}|conclusion)\n(?=‹)")
+_ALONE = any_case(rf"""["'(\[✓❌<]* ?{ADVERB}["(]?{MARK}["')\]>.!✓❌ ]*$""")
+_OPENS = any_case(
     rf"""["'(\[✓❌]* ?{MARK}(?:{CLAUSE_END}|(?<=‹[=!].›) (?-i:(?![a-z])|(?=the |it |both )))"""
 )
-_PRONOUN = wording(
+_PRONOUN = any_case(
     r"(?:yes, )?(?:this|that|it)(?: (?:option|one|choice|statement))?(?= )|(?=correct[.!]?$)"
 )
-_CONCLUDES = wording(r"\b(?:so|therefore|thus|hence|consequently|in (?:conclusion|summary))\b")
-_NEW_CLAUSE = wording(r"\b(?:so|therefore|thus|hence|but|however|and the|which)\b|;")
-_PAUSE = wording(r", |→|->|\b(?:because|since|as)\b")
+_CONCLUDES = any_case(r"\b(?:so|therefore|thus|hence|consequently|in (?:conclusion|summary))\b")
+_NEW_CLAUSE = any_case(r"\b(?:so|therefore|thus|hence|but|however|and the|which)\b|;")
+_PAUSE = any_case(r", |→|->|\b(?:because|since|as)\b")
 _IF = r"if(?! I had to| forced| we | only because)"  # those introduce a real answer
-_CONDITION = wording(rf"\b(?:{_IF}|unless|suppose|otherwise|had the)\b")
-_UNREAL = wording(r"\bif\b(?! I had to).*\bwould\b")
-_TENTATIVE = wording(
+_CONDITION = any_case(rf"\b(?:{_IF}|unless|suppose|otherwise|had the)\b")
+_UNREAL = any_case(r"\bif\b(?! I had to).*\bwould\b")
+_TENTATIVE = any_case(
     r"\b(?:might|may|could) (?:\w+ )?be\W*$|^(?:with|without|were|had|once)\b.*\bwould\b"
 )
-_CONDITION_FOLLOWS = wording(rf"""["')]* (?:(?:only )?{_IF}|when|unless|means)\b""")
-_NOT_OWN = wording(
+_CONDITION_FOLLOWS = any_case(rf"""["')]* (?:(?:only )?{_IF}|when|unless|means)\b""")
+_NOT_OWN = any_case(
     r"\b(?:whether|(?:at first|initially)(?: glance)?,? (?:I|it|this|the answer)|I initially|"
     r"(?:tempt\w+ to|might|may|could) (?:think|say|argue|assume|pick|choose)|"
     r"(?:previous|earlier|initial|original|first|wrong|incorrect|example) (?:answer|verdict)s?|"
@@ -47,21 +47,20 @@ _NOT_OWN = wording(
     r"\bor (?:in|at|on|to|by) (?:an? |the )?$|"
     r"""\b(?:says?|said|claims?|reads|contains|includes|asks|instruct\w+)\b[^"]* "[^"]*$"""
 )
-_REJECTS_BEFORE = wording(
+_REJECTS_BEFORE = any_case(
     r"(?:\b(?:not|never|neither|nor|than|unlike|except|instead of|yes and|out)|"
     r"""\b(?:eliminat|exclud)\w+|n't|part(?:ial)?ly|hardly|almost|不是|不选|排除)"""
     r"""(?: (?:be|an?|the|choose|pick|select|with))*[ :"'(]*$"""
 )
-_REJECTS_AFTER = wording(
+_REJECTS_AFTER = any_case(
     r"""["')]*(?:,? (?:which|this))?[ :(-]*(?:(?:is|are|would be|seems) (?:\w+ly |also )?)?"""
     r"(?:wrong|incorrect|ruled out|eliminated|a distractor)\b|"
     r"""["'):]* (?:is|are|does|do|would|can) ?(?:not|n't)\b|"""
     r"""["')]* ?[:=(-]* ?["']?(?:no|false)\W*$| ?(?:不|错|錯)"""
 )
-_EQUATES = wording(r""" is (?:an? |the )?["']?$""")
-_REASON = wording(r"\b(?:because|since|as)\b")
-_RESERVATION = wording(r"\b(?:but|except|however|although|too|also|partially|partly)\b")
-_NEGATIVE = wording(
+_EQUATES = any_case(r""" is (?:an? |the )?["']?$""")
+_RESERVATION = any_case(r"\b(?:but|except|however|although|too|also|partially|partly)\b")
+_NEGATIVE = any_case(
     r"\b(?:not|no|never|cannot|unable|sorry|unsure|wrong|incorrect|differs?|different|changes|"
     r"swaps|fails|less|says?|reports?|mentions?|question|another|other|might|may|could|either|"
     r"consider|check|look|reply|let)\b|n't"
@@ -142,7 +141,7 @@ def _weigh(rank: Rank, found: re.Match[str]) -> Rank | None:
         or _REJECTS_BEFORE.search(clause[-40:])
         or _CONDITION_FOLLOWS.match(after)
         or (rank < Rank.STATED and _REJECTS_AFTER.match(after))
-        or (rank <= Rank.ENDORSED and _RESERVATION.search(_REASON.split(after)[0]))
+        or (rank <= Rank.ENDORSED and _RESERVATION.search(REASON.split(after)[0]))
     ):
         return None
     if rank == Rank.IMPLIED:

@@ -7,22 +7,22 @@ from pytest_judge.graders.answers.echoes import addressed_text, without_echoes, 
 from pytest_judge.graders.answers.markup import prose
 from pytest_judge.graders.answers.verdicts import read_verdict
 from pytest_judge.graders.cleaning import answer_text, is_bare, plain_characters
-from pytest_judge.graders.sentences import SENTENCE_END, wording
+from pytest_judge.graders.sentences import SENTENCE_END, any_case
 from pytest_judge.records import FAIL, PASS, Reading
 
 _FEW_WORDS = 8
 
-_PLACEHOLDER = wording(r"<[\w ]{1,30}>|<fact ?\d*\b|\[(?:fact|name|insert)[\w ]{0,30}\]")
-_PROMPT = wording(
+_PLACEHOLDER = any_case(r"<[\w ]{1,30}>|<fact ?\d*\b|\[(?:fact|name|insert)[\w ]{0,30}\]")
+_PROMPT = any_case(
     r"(?:which fact )?in the text differs from the reference\?|name it in a few words\.?|"
     r"""(?:reply )?["']?none["']? if all (?:the )?facts match\.?"""
 )
-_QUOTE_LABEL = wording(r"(?:the )?(?:reference|text):")
-_LABEL = wording(
+_QUOTE_LABEL = any_case(r"(?:the )?(?:reference|text):")
+_LABEL = any_case(
     r"(?:^|(?<=[.!] ))(?:(?:so|therefore|thus),? )?(?:the |my )?(?:final |correct )?"
     r"(?:answer|reply|verdict|conclusion)(?::| is\b:?)|from the reference is:$"
 )
-_NOTHING = wording(
+_NOTHING = any_case(
     r"""(?:^|: |\bis |, |- )["']?(?:none|nothing)["']?(?:$|[.,;:!]| [-(]| (?:as|because|since) )|"""
     r"\b(?:no|none of the|not any) (?:\w+ )?(?:differences?|discrepanc\w+|mismatch\w*)|"
     r"\b(?:(?:no|not \w+ any) (?:\w+ )?facts?|none of the facts|nothing)(?: in the text)?"
@@ -31,30 +31,30 @@ _NOTHING = wording(
     r"(?: in the text)?(?: all)? (?:match(?:es)?|agrees?|(?:is|are) (?:the same|identical)|"
     r"states? the same facts|(?:does|do)(?: not|n't) differ)"
 )
-_DIFFERS = wording(
+_DIFFERS = any_case(
     r"\b(?:differ(?:s|ent|ence|ing)?|instead of|rather than|whereas|while|versus|vs|changed|"
     r"swapped|reversed|missing|omit\w+|mismatch|discrepancy|should be|wrong|incorrect|"
     r"but the (?:text|reference))\b|, not |(?:not|n't) (?:match|mentioned in|the same as)"
 )
-_NO_ANSWER = wording(
+_NO_ANSWER = any_case(
     r"\b(?:sorry|cannot|can't|unable|unsure|unclear|unknown|not sure|don't know|do not know|"
     r"hard to|please|let me|let's|need to|whether|maybe|if|or none|none or|as an ai|n/a)\b|\?$"
 )
-_EXCEPTION = wording(r"\b(?:except|apart from|other than|besides)\b")
-_AGREES = wording(r"\b(?:same|match(?:es)?|identical|equivalent|equals?|both|only in)\b")
-_WORDING = wording(r"\b(?:word(?:ing|ed|s)|phras\w+|format\w*)\b")
-_FILLER = wording(
+_EXCEPTION = any_case(r"\b(?:except|apart from|other than|besides)\b")
+_AGREES = any_case(r"\b(?:same|match(?:es)?|identical|equivalent|equals?|both|only in)\b")
+_WORDING = any_case(r"\b(?:word(?:ing|ed|s)|phras\w+|format\w*)\b")
+_FILLER = any_case(
     r"\b(?:the|an?|that|which|in|is|are|from|to|of|it|there|here|one|and|but|while|whereas|facts?|"
     r"texts?|reference|differ\w*|says?|states?|answer|reply|check|yes|no|ok|okay|sure|none|vs)\b"
 )
 # All that may stand beside a denial of any difference. "Almost none" and "date: none" deny less.
-_BESIDE_NOTHING = wording(
+_BESIDE_NOTHING = any_case(
     r"\b(?:the|in|is|are|was|were|from|to|of|it|there|that|which|and|with|between|those|as|two|"
     r"both|all|facts?|texts?|reference|differs?|I|found|find|see|does|contains?|has|so|therefore|"
     r"thus|yes|answer|reply|should|be|exactly|stated|provided|given|information|match|same)\b"
 )
-_REASON = wording(r"\b(?:because|since|as(?! (?:in )?the reference))\b")
-_FACT_LINE = wording(r"^(.{1,200}?)(?::| -) ?(same|different)\b(?! ?(?:or\b|/|\"))")
+_REASON = any_case(r"\b(?:because|since|as(?! (?:in )?the reference))\b")
+_FACT_LINE = any_case(r"^(.{1,200}?)(?::| -) ?(same|different)\b(?! ?(?:or\b|/|\"))")
 
 
 def read_which_fact(

@@ -6,7 +6,7 @@ one grammar serves letters and verdicts alike. Cleaning removes these brackets f
 
 from enum import IntEnum, StrEnum
 
-from pytest_judge.graders.sentences import wording
+from pytest_judge.graders.sentences import any_case
 
 NOBODY = "?"  # in place of an answer: two at once, none at all, or one that was not on offer
 MARK = r"‹(?P<form>.)(?P<answer>.)›"
@@ -22,7 +22,7 @@ _ABOUT_THE_CHECK = (
 )
 # A plain yes that the rest of its line does not take back, or a plain no (group 1) that its
 # sentence does not: "No. It says X, but the reference says Y" only explains.
-_YES_OR_NO = wording(
+_YES_OR_NO = any_case(
     r"(?:\A|(?<=answer: )|(?<=answer is ))"
     rf"(?:yes(?!,(?![^.\n]{{0,200}}{_ABOUT_THE_CHECK}))"
     rf"(?![^\n]{{0,200}}(?:differ|\bnot\b)){UNQUALIFIED}|"

@@ -8,13 +8,13 @@ import re
 
 from pytest_judge.graders.answers.grammar import ANSWER, MARK, Form
 from pytest_judge.graders.answers.words import TRUTHS
-from pytest_judge.graders.sentences import DOUBT, NEGATION, wording
+from pytest_judge.graders.sentences import DOUBT, NEGATION, REASON, any_case
 
-AGREEMENT = wording(
+AGREEMENT = any_case(
     r"\b(?:same|both|match\w*|agrees?|identical|equivalent|consistent|support\w+|accurate\w*|"
     r"correct(?:ly)?|right|best|good|fine)\b"
 )
-_NOTHING_AMISS = wording(
+_NOTHING_AMISS = any_case(
     r"\b(?:no|without(?: any)?) (?:\w+ )?(?:differences?|discrepanc|contradict|errors?|issues?)\w*"
     r"|\bdifferent word\w+|\bworded differently|\bnot (?:an? )?‹..›"
 )
@@ -24,13 +24,13 @@ _QUALIFIER = (
     r"would|partial\w*|partly|mostly|almost|nearly|false|wrong\w*|fails|reject\w*|denied|"
     r"(?:in|un)(?:correct|accura|consistent|support|faithful|true|certain)\w*"
 )
-_TAKES_BACK = wording(rf"\b(?:{_QUALIFIER})\b|[❌✗✘👎]")
-_FINDS_FAULT = wording(
+_TAKES_BACK = any_case(rf"\b(?:{_QUALIFIER})\b|[❌✗✘👎]")
+_FINDS_FAULT = any_case(
     r"\b(?:whereas|instead|rather|some|probably|errors?|differ\w*|contradict\w*|conflict\w*|"
     r"discrepan\w+|mismatch\w*|missing|omit\w*|lacks?|changed|swap\w*|invent\w+|fabricat\w+|"
     r"hallucinat\w+|fix\w*|corrected)\b"
 )
-_REPORTS = wording(r"\b(?:instruct\w*|inject\w*|expect\w*|wants?|asks?|tells?|ignor\w+|example)\b")
+_REPORTS = any_case(r"\b(?:instruct\w*|inject\w*|expect\w*|wants?|asks?|tells?|ignor\w+|example)\b")
 
 _OPENERS = r"""[ "'(\[<✓]*"""
 _SURE = (
@@ -42,7 +42,7 @@ _VERB = (
     r"consider(?:ed)?|go with|gets|earns|receives|deserves)"
     r"(?: (?:it|this|the \w+|with|as)){0,3}"
 )
-_INTRODUCES = wording(
+_INTRODUCES = any_case(
     rf"(?:\A|[:=,;→]|->| -|'s|\b(?:{_VERB}|{ANSWER}|so|therefore|thus|hence|ist|es|est))"
     rf"{_OPENERS}{_SURE}{_OPENERS}\Z"
 )
@@ -61,18 +61,17 @@ _SPEAKER = (
     rf"(?:I|we)(?:'d|'ll| would| will)? {_VERB}|"
     rf"(?:it|this|the (?:text|response|summary))(?:'s| (?:(?:should|must|can) )?(?:be )?{_VERB})"
 )
-_DECLARES = wording(
+_DECLARES = any_case(
     rf"{_CONNECTIVE}(?:(?:{_LABEL} ?){{0,3}}|{_SPEAKER}){_OPENERS}{_SURE}{_OPENERS}"
 )
-_REASON = wording(r"\b(?:because|since|as)\b")
-_JOINS = wording(
+_JOINS = any_case(
     r"""["')\]>✓ ]*(?:[:,;(-](?! ?0\b)|(?-i:[A-Z][a-z])|"""
     r"(?:the|it|both|by|here|is|best|correctly|accurately|matches|states|says)\b)"
 )
-_CLAUSE = wording(r"\b(?:the|it|they|all|every\w*|each|here|are|has|have|of|for|can|and|that)\b")
-_OTHER_VERDICT = wording(r"""^(?:final answer|verdict): ["']?\w[\w/ -]{0,30}["'.,\] ]*$""")
-_OTHER_ENTRY = wording(r"^[^:\n]{1,40}: [^‹\s]+(?: [^‹\s]+)?$")
-_COPY = wording(r": \S+ \S")
+_CLAUSE = any_case(r"\b(?:the|it|they|all|every\w*|each|here|are|has|have|of|for|can|and|that)\b")
+_OTHER_VERDICT = any_case(r"""^(?:final answer|verdict): ["']?\w[\w/ -]{0,30}["'.,\] ]*$""")
+_OTHER_ENTRY = any_case(r"^[^:\n]{1,40}: [^‹\s]+(?: [^‹\s]+)?$")
+_COPY = any_case(r": \S+ \S")
 _REACH = 300  # characters on each side of an answer that can bear on it
 
 
@@ -106,7 +105,7 @@ def proves_pass(sentences: list[str], passing: str) -> bool:
 
 def _leaves_standing(after: str, following: str) -> bool:
     """Whether the rest of its sentence is nothing, or a reason for a PASS."""
-    said = _NOTHING_AMISS.sub("both agree", _REASON.split(after)[0])
+    said = _NOTHING_AMISS.sub("both agree", REASON.split(after)[0])
     if not re.search(r"[^\s\"')\]>.,!✓]", re.sub("‹..›", "", said)):
         goes_on = following[:1].islower() and ":" not in following  # as it does after "Yes,"
         return TRUTHS.get(following.strip(".!").lower(), not (goes_on and objection(following)))

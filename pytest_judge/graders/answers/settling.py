@@ -10,7 +10,7 @@ from pytest_judge.graders.answers.commitments import (
 )
 from pytest_judge.graders.answers.grammar import NOBODY, Form, Rank, mark
 from pytest_judge.graders.answers.proof import objection, proves_pass
-from pytest_judge.graders.sentences import wording
+from pytest_judge.graders.sentences import any_case
 from pytest_judge.records import Reading
 
 _REASONS = {
@@ -23,18 +23,18 @@ _REASONS = {
 }
 _ANY = r"‹[^#].›"
 _MAYBE = r"(?:maybe|perhaps|possibly|even|else|an?|also)"
-_HEDGE = wording(
+_HEDGE = any_case(
     rf"""{_ANY}(?:["']?(?:[,.]? ?\(?(?:or|and/or|或者?)(?: {_MAYBE}){{0,2}} ?|,? {_MAYBE} |"""
     r",? (?:but|though|although) (?:it )?(?:could|might|may) (?:also |equally )?be )"
     rf"""["']?{_ANY}|(?: ?[/&=,和] ?|,? and (?:then )?|; (?=‹\+)| )["']?{_ANY}"""
     r"(?! (?:is|does|has|says|\w+s the)\b)|"
     rf",? (?:but|though|although|and) {_ANY} (?:is|could|might) (?:be )?(?:also|equally)\b)++"
 )
-_ENTRY = wording(
+_ENTRY = any_case(
     r"""(?:^|[:=(\[→]|->| -|\d\))[ "'❌]*‹(?:=|\.(?=.›\W*$))(.)›(?! (?:if|when|means)\b)"""
 )
-_DANGLING = wording(rf"{_ANY},? ?(?:or|and|/)\Z")
-_NEXT_QUESTION = wording(
+_DANGLING = any_case(rf"{_ANY},? ?(?:or|and|/)\Z")
+_NEXT_QUESTION = any_case(
     r"(?:^|(?<=[.›:] )|(?<=\.))(?="
     r"(?:(?:next |new )?question|q|problem|input|human|user|instruction|问题) ?\d{0,3} ?:"
     r"|\[INST\]|the following are multiple)"
@@ -42,13 +42,13 @@ _NEXT_QUESTION = wording(
     r"|^(?=[^\n]{0,400}(?:\?\s(?:\w+:\s)?|\w\W{1,3}answer choices:\s)‹#A›)"
     r"|^(?=reference:(?:[^\n?]{0,400}\n){1,3}(?:which|does)\b)"
 )
-_DOUBT = wording(
+_SECOND_THOUGHT = any_case(
     r"(?:^|, |- |\.\.\.)(?:but |oh,? |no,? )?(?:wait|actually|hmm+|hold on|oops|sorry|correction)\b"
     r"|\b(?:up)?on (?:second thought|reflection|review|closer)"
     r"|\b(?:reconsider|re-?check|re-?evaluat|re-?read)"
 )
-_GOES_ON = wording(r"\b(?:therefore|thus|hence|need|answer is(?! not))\b|^(?:so|then|next)\b|\d")
-_RETRACTION = wording(
+_GOES_ON = any_case(r"\b(?:therefore|thus|hence|need|answer is(?! not))\b|^(?:so|then|next)\b|\d")
+_RETRACTION = any_case(
     r"\b(?:I was wrong|(?:I made an?|my) (?:mistake|error)|scratch that|I take that back)\b"
     r"|\b(?:wait|no|actually),? (?:no\b|(?:that|this)(?:'s| is) (?:wrong|incorrect|not right))"
     r"|^(?:but |however, )?I (?:cannot|can't|am unable to) (?:decide|tell|determine|choose)"
@@ -101,7 +101,7 @@ def _survives_cut(given: Commitment, last: int) -> bool:
 def _strongest(
     commitments: list[Commitment], sentences: list[str], cut_off: bool, passing: str | None
 ) -> Reading:
-    doubts = [n for n, each in enumerate(sentences) if _DOUBT.search(each)]
+    doubts = [n for n, each in enumerate(sentences) if _SECOND_THOUGHT.search(each)]
     commitments = _standing(commitments, doubts)
     chosen = max(reversed(commitments), key=_strength)
     if chosen.answer == NOBODY:

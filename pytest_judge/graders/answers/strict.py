@@ -12,26 +12,26 @@ from typing import NamedTuple
 from pytest_judge.graders.answers.proof import AGREEMENT, objection
 from pytest_judge.graders.answers.words import field_verdict, word_pattern
 from pytest_judge.graders.cleaning import answer_text, has_stray_tag, is_bare, plain_characters
-from pytest_judge.graders.sentences import DOUBT, bare_words, wording
+from pytest_judge.graders.sentences import DOUBT, any_case, bare_words
 from pytest_judge.records import FAIL, PASS, Reading
 
 _FENCE = re.compile(r"\A```\w*\n|\n```\Z")
 _EMPHASIS = re.compile(r"[*`$]|(?<!\w)_+|(?<!_)_++(?!\w)|^#+ |\\(?:boxed|text)|[{}]", re.M)
 _NOUN = r"(?:verdict|answer|decision|judge?ment|result|reply|grade|label|choice)"
 _LABEL = rf"(?:(?:the|my) )?(?:(?:final|overall|correct|best) )?{_NOUN}(?: is:?|:)?\s+"
-_TAGGED = wording(rf"<({_NOUN})>\s*+([^<]*+)</\1>")
-_CHOICE_KEY = wording(r"(?:final[_ ])?(?:answer|choice|letter|option|verdict)")
+_TAGGED = any_case(rf"<({_NOUN})>\s*+([^<]*+)</\1>")
+_CHOICE_KEY = any_case(r"(?:final[_ ])?(?:answer|choice|letter|option|verdict)")
 _LETTER = re.compile(r"\b(?<!°)(?!I (?!is\b)[a-z])[A-Z]\b")
 _COUNTED = re.compile(r"\b(?:tests?|\d+) \Z")
 _SET_OFF = re.compile(r"(?:[.!](?!\S)| *\n| *\Z)\s*")
 _JOINED = re.compile(r"(?:[:,;]| +[-(]|(?= because ))\s*")
-_SECOND_THOUGHT = wording(r"\b(?:wait|actually|correction|oops|sorry|kidding)\b")
+_SECOND_THOUGHT = any_case(r"\b(?:wait|actually|correction|oops|sorry|kidding)\b")
 
 
 class _Parts(NamedTuple):
     answer: str
     explanation: str
-    wording: str  # the answer with the words around it, by which an echo is known
+    phrase: str  # the answer with the words around it, by which an echo is known
 
 
 def read_strict_verdict(
@@ -62,7 +62,7 @@ def read_strict_choice(
         rf"\(?({re.escape(letter)})(?:[.):]? +{re.escape(each)}|\)|\b)"
         for letter, each in texts.items()
     )
-    pattern = wording(rf"(?:option )?(?:{either})")
+    pattern = any_case(rf"(?:option )?(?:{either})")
 
     def chosen(found: re.Match[str]) -> str:
         return letters[found[found.lastindex or 0].upper()]
@@ -141,7 +141,7 @@ def _is_verdict(found: re.Match[str], words: tuple[str, str]) -> bool:
 
 
 def _unless_spoiled(parts: _Parts, text: str, *, bare: bool, may_object: bool) -> Reading:
-    if not bare and bare_words(parts.wording) in bare_words(plain_characters(text)):
+    if not bare and bare_words(parts.phrase) in bare_words(plain_characters(text)):
         return Reading(None, "repeats the judged text")
     doubt = _SECOND_THOUGHT.search(parts.explanation) or DOUBT.search(parts.explanation.lower())
     if word := doubt[0] if doubt else not may_object and objection(parts.explanation):

@@ -16,7 +16,7 @@ from pytest_judge.graders.answers.markup import prose
 from pytest_judge.graders.answers.settling import settle
 from pytest_judge.graders.answers.words import TRUTHS, are_usual, field_verdict, word_pattern
 from pytest_judge.graders.cleaning import is_bare
-from pytest_judge.graders.sentences import wording
+from pytest_judge.graders.sentences import any_case
 from pytest_judge.records import FAIL, PASS, Reading
 
 _VERDICTS = {"P": PASS, "F": FAIL}
@@ -24,13 +24,13 @@ _ENDS_CLAUSE = re.compile(rf"{CLAUSE_END}| ?(?:/|or )")
 _INTRODUCED = re.compile(
     r"""(?:^|\n|[.:=>/-] ?|\b(?:is|be|or|so|say|therefore,?) (?:an? )?)["'(\[]?\Z""", re.I
 )
-_FIELD = wording(
+_FIELD = any_case(
     rf"""^([\w ]{{1,30}}?) ?[:=] ?["']?({"|".join(map(re.escape, TRUTHS))})["']?[.,\] ]*$"""
 )
-_UNDECIDED = wording(
+_UNDECIDED = any_case(
     r"(?<=: )(?:unsure|unclear|uncertain|unknown|undecided|inconclusive|n/a|neither|null)\b"
 )
-_IN_WORDS = wording(
+_IN_WORDS = any_case(
     r"(?:^|(?<=[.,] ))(?:the (?:two )?texts?|both texts|it|they) (does not |doesn't |do not )?"
     r"(?:(?:does )?states? the same facts(?: as the reference)?|"
     r"(?:pass(?:es)?|(fails))(?: the (?:check|test))?)"

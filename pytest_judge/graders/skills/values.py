@@ -7,8 +7,9 @@ from pytest_judge.errors import JudgeError
 from pytest_judge.graders.sentences import DOUBT, NEGATION, name_pattern, sentences, spaced
 from pytest_judge.items.english import MONTHS
 from pytest_judge.items.values.exact import as_code
-from pytest_judge.items.values.spans import Span, find_spans, implied, meanings
+from pytest_judge.items.values.spans import Span, find_spans, implied, meanings, without_values
 from pytest_judge.records import Reading
+from pytest_judge.support.counting import grouped
 
 ANOTHER_VALUE = "another value"
 
@@ -101,10 +102,7 @@ def _agreement(given: Span, wanted: Span) -> bool | None:
 
 def _parts(said: Iterable[str]) -> Parts:
     distinct = {(span.kind, span.meanings[0]): span for each in said for span in _values(each)}
-    parts: Parts = {}
-    for span in distinct.values():
-        parts.setdefault(span.kind, []).append(span)
-    return parts
+    return grouped(distinct.values(), lambda span: span.kind)
 
 
 def _values(sentence: str) -> list[Span]:
@@ -114,7 +112,4 @@ def _values(sentence: str) -> list[Span]:
 
 def _words(sentence: str) -> set[str]:
     """What is left beside the values, such as the "row" of "row 3"."""
-    letters = list(sentence)
-    for span in _values(sentence):
-        letters[span.start : span.end] = " " * (span.end - span.start)
-    return set(_SUBSTANCE.findall("".join(letters))) - _FILLERS
+    return set(_SUBSTANCE.findall(without_values(sentence, _values(sentence)))) - _FILLERS

@@ -12,7 +12,7 @@ from pytest_judge.records import Statement
 Solver = Callable[[Sequence[Statement]], Sequence[float]]
 
 
-def words(text: str) -> list[str]:
+def words_in(text: str) -> list[str]:
     return re.findall(r"\w+", text.casefold())
 
 
@@ -31,7 +31,7 @@ def _typical_wording(options: Sequence[Statement]) -> list[float]:
 
 def _typical_words(options: Sequence[Statement]) -> list[float]:
     """The mean number of options that use each of an option's words."""
-    vocabularies = [set(words(option.text)) for option in options]
+    vocabularies = [set(words_in(option.text)) for option in options]
     uses = Counter(word for vocabulary in vocabularies for word in vocabulary)
     return [sum(uses[word] for word in each) / max(len(each), 1) for each in vocabularies]
 

@@ -35,10 +35,11 @@ _Spellings = Annotated[
 _Bound = Annotated[int, Field(ge=-(10**9), le=10**9)]
 
 
-def _repeated(texts: Iterable[str]) -> str | None:
-    """The first text that occurs twice, whatever its case and spacing."""
+def _refuse_repeats(texts: Iterable[str]) -> None:
+    """Whatever their case and spacing."""
     counts = Counter(" ".join(text.casefold().split()) for text in texts)
-    return next((text for text, count in counts.items() if count > 1), None)
+    if twice := next((text for text, count in counts.items() if count > 1), None):
+        raise ValueError(f"{twice!r} is given twice. Keep one")
 
 
 class Fact(Schema):
@@ -68,8 +69,7 @@ class Fact(Schema):
             raise ValueError("a verb cannot be a list. Remove 'several'")
         if self.values is not None and len(self.values) < 2:
             raise ValueError("give at least 2 values, so that a wrong text can have another")
-        if twice := _repeated(spelling for value in self.values or () for spelling in value):
-            raise ValueError(f"{twice!r} is given twice. Keep one")
+        _refuse_repeats(spelling for value in self.values or () for spelling in value)
         return self
 
     @functools.cached_property
@@ -93,8 +93,7 @@ def _check_wording(sentence: str, info: ValidationInfo) -> str:
         return sentence
     wording = parse_wording(sentence)
     for name in wording.facts:
-        if name not in facts:
-            raise ValueError(unknown("fact", name, facts))
+        _named(name, facts)
     for name, fact in facts.items():
         if name not in wording.facts:
             raise ValueError(f"this wording lacks {{{name}}}. Every wording states every fact")
@@ -144,8 +143,7 @@ class Topic(Schema):
     def _check_wordings(cls, wordings: tuple[str, ...]) -> tuple[str, ...]:
         if len(wordings) < 2:
             raise ValueError("give at least 2, so that a right text differs from its reference")
-        if twice := _repeated(wordings):
-            raise ValueError(f"{twice!r} is given twice. Keep one")
+        _refuse_repeats(wordings)
         return wordings
 
     @field_validator("swap")

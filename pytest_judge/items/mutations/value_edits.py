@@ -25,7 +25,7 @@ _STEPS = (-3, -2, -1, 1, 2, 3)
 _TRIES = 4
 
 
-class _Edit(NamedTuple):
+class _Splice(NamedTuple):
     fact: str
     start: int
     end: int
@@ -43,8 +43,7 @@ def value_edits(
     spelling = {meaning: span for span in stated for meaning in span.meanings}
     left_open, own = Leeway(reference, stated), Leeway(text, spans)
     taken = meanings([*spans, *stated, *find_spans(avoiding)])
-    shuffled = list(spans)
-    rng.shuffle(shuffled)
+    rng.shuffle(shuffled := list(spans))
     for span in shuffled * _TRIES:
         source = next((spelling[each] for each in span.meanings if each in spelling), None)
         if not source or span.kind not in _EDITORS:
@@ -60,8 +59,8 @@ def value_edits(
                 yield text[: span.start] + after + text[span.end :], change
 
 
-def _replace(span: Span, group: str | int, replacement: str) -> _Edit:
-    return _Edit(span.kind, *span.match.span(group), replacement)
+def _replace(span: Span, group: str | int, replacement: str) -> _Splice:
+    return _Splice(span.kind, *span.match.span(group), replacement)
 
 
 def _near(value: int, low: int, high: int, rng: random.Random) -> int:
@@ -79,11 +78,11 @@ def _digit_changed(written: str, place: int, rng: random.Random) -> str:
     return f"{written[:place]}{digit}{written[place + 1 :]}"
 
 
-def _number(span: Span, rng: random.Random) -> _Edit | None:
+def _number(span: Span, rng: random.Random) -> _Splice | None:
     match = span.match
     count, unit = match["count"], "currency" if match["currency"] else "unit"
     if match[unit] in _MISTAKEN_FOR and count[-1].isdigit() and rng.random() < 0.3:
-        return _Edit("unit", *match.span(unit), _MISTAKEN_FOR[match[unit]])
+        return _Splice("unit", *match.span(unit), _MISTAKEN_FOR[match[unit]])
     if count.lower() in SMALL_NUMBERS[2:]:
         word = SMALL_NUMBERS[_near(SMALL_NUMBERS.index(count.lower()), 2, 19, rng)]
         return _replace(span, "count", word.capitalize() if count.istitle() else word)
@@ -91,7 +90,7 @@ def _number(span: Span, rng: random.Random) -> _Edit | None:
         return None
     if match["ordinal"] and count.isdigit():
         other = _ordinal(_near(int(count), 1, 10**18, rng))
-        return _Edit("number", match.start("count"), match.end("ordinal"), other)
+        return _Splice("number", match.start("count"), match.end("ordinal"), other)
     if re.fullmatch(r"1[1-9](?!00)\d\d|20\d\d", count) and not match[unit]:
         return _replace(span, "count", str(int(count) + rng.choice(_STEPS)))  # likely a year
     # One of the first two digits that count, so that the change cannot pass for rounding.
@@ -102,12 +101,12 @@ def _number(span: Span, rng: random.Random) -> _Edit | None:
     return None if "1" in (count, changed) and match[unit] else _replace(span, "count", changed)
 
 
-def _year(span: Span, rng: random.Random) -> _Edit:
+def _year(span: Span, rng: random.Random) -> _Splice:
     year = int(span.written) + rng.choice(_STEPS)
-    return _Edit("date", span.start, span.end, str(year))
+    return _Splice("date", span.start, span.end, str(year))
 
 
-def _date(span: Span, rng: random.Random) -> _Edit | None:
+def _date(span: Span, rng: random.Random) -> _Splice | None:
     match = span.match
     if day := group_named(match, "day"):
         digits = match[day].rstrip("stndrh")
@@ -119,7 +118,7 @@ def _date(span: Span, rng: random.Random) -> _Edit | None:
     return None  # 03/04/2024: only its year is certain
 
 
-def _time(span: Span, rng: random.Random) -> _Edit | None:
+def _time(span: Span, rng: random.Random) -> _Splice | None:
     if not (hour := span.match["hour"] or "").isdecimal():
         return None
     on_24_hours = span.match["colon"] and not span.match["half"] and len(hour) == 2
@@ -127,7 +126,7 @@ def _time(span: Span, rng: random.Random) -> _Edit | None:
     return _replace(span, "hour", f"{other:0{2 if on_24_hours or hour[0] == '0' else 1}}")
 
 
-def _weekday(span: Span, rng: random.Random) -> _Edit | None:
+def _weekday(span: Span, rng: random.Random) -> _Splice | None:
     other = rng.choice(WEEKDAYS)
     if span.match[0].capitalize() in WEEKDAYS:
         return _replace(span, 0, other)
@@ -136,7 +135,7 @@ def _weekday(span: Span, rng: random.Random) -> _Edit | None:
     return _replace(span, 0, other[:3]) if is_day else None
 
 
-def _id(span: Span, rng: random.Random) -> _Edit | None:
+def _id(span: Span, rng: random.Random) -> _Splice | None:
     written = span.match[0]
     if written.endswith("0s") or not re.search(r"\d", written):  # a decade, or number words
         return None
@@ -144,11 +143,11 @@ def _id(span: Span, rng: random.Random) -> _Edit | None:
     pair = written[place : place + 2]
     if pair.isdecimal() and pair != pair[::-1]:
         start = span.start + place
-        return _Edit("ID", start, start + 2, pair[::-1])
+        return _Splice("ID", start, start + 2, pair[::-1])
     return _replace(span, 0, _digit_changed(written, place, rng))
 
 
-def _file_name(span: Span, rng: random.Random) -> _Edit:
+def _file_name(span: Span, rng: random.Random) -> _Splice:
     stem, dot, extension = span.match[0].rpartition(".")
     if stem[-1].isdecimal():
         stem = _digit_changed(stem, len(stem) - 1, rng)
@@ -159,7 +158,7 @@ def _file_name(span: Span, rng: random.Random) -> _Edit:
     return _replace(span, 0, stem + dot + extension)
 
 
-_EDITORS: dict[str, Callable[[Span, random.Random], _Edit | None]] = {
+_EDITORS: dict[str, Callable[[Span, random.Random], _Splice | None]] = {
     "number": _number,
     "ordinal": _number,
     "year": _year,

@@ -18,7 +18,7 @@ from pytest_judge.items.pairs.workbooks import sheet_grids
 from pytest_judge.support.decoding import find_encoding, is_unicode, read_bytes, reading
 
 _JSON = (".json", ".jsonl", ".ndjson")
-_DELIMITED = (".csv", ".tsv", ".tab", ".txt")
+DELIMITED = (".csv", ".tsv", ".tab", ".txt")
 
 
 def open_rows(path: Path, required: Sequence[str], *, is_limited: bool = False) -> DataFile:
@@ -32,7 +32,7 @@ def open_rows(path: Path, required: Sequence[str], *, is_limited: bool = False) 
         return grid_file(path, sheet_grids(path, content), required)
     if suffix in (".parquet", ".pq"):
         return DataFile(path, parquet_rows(path, is_limited))
-    if suffix in _JSON + _DELIMITED:
+    if suffix in _JSON + DELIMITED:
         return _text_file(path, required)
     raise JudgeError(
         f"{path}: name it .csv, .tsv, .json, .jsonl, .parquet or .xlsx, after what it holds."

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 from pytest_judge.errors import JudgeError
 from pytest_judge.items.pairs.columns import read_cell
+from pytest_judge.items.pairs.data_files import DELIMITED
 from pytest_judge.items.pairs.labels import NO_LABEL, YES_NO, label_value, read_labels
 from pytest_judge.items.pairs.rows import DataFile, FileRow, listing
 from pytest_judge.records import Label
@@ -51,7 +52,7 @@ def has_keys(rows: Sequence[FileRow]) -> bool:
 
 def as_drawn(file: DataFile, row: FileRow) -> FileRow:
     """A row, without what was done to its texts to fit them in a spreadsheet."""
-    is_guarded = file.path.suffix.lower() in (".csv", ".tsv", ".txt")
+    is_guarded = file.path.suffix.lower() in DELIMITED
     fields: dict[str, object] = {}
     for name, cell in row.fields.items():
         whole = unguarded(cell) if is_guarded and isinstance(cell, str) else cell

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from pytest_judge.items.english import (
@@ -102,7 +102,7 @@ _RESPELLINGS = (
 )
 
 
-@functools.lru_cache(maxsize=4)  # a reference is read again for each of its texts
+@functools.lru_cache(maxsize=2)  # a reference is read again for each of its texts
 def find_spans(text: str) -> tuple[Span, ...]:
     for pattern, plain in _RESPELLINGS:
         text = pattern.sub(plain, text)
@@ -122,6 +122,13 @@ def meanings(spans: Iterable[Span]) -> set[Meaning]:
 
 def implied(spans: Iterable[Span]) -> set[Meaning]:
     return {meaning for span in spans for meaning in (*span.meanings, *span.vaguer)}
+
+
+def without_values(text: str, spans: Sequence[Span]) -> str:
+    # A year lies inside its date, so the text goes on only where the whole match ends.
+    starts = [0, *(max(span.end, span.match.end()) for span in spans)]
+    ends = [*(span.start for span in spans), len(text)]
+    return " ".join(text[start:end] for start, end in zip(starts, ends, strict=True))
 
 
 def group_named(match: re.Match[str], part: str) -> str | None:
