@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 lazy from pytest_judge.commands.export.folder import export
-lazy from pytest_judge.support.printing import printable
+lazy from pytest_judge.support.printing import printable, show
 
 
 def declare(add_parser: Callable[..., argparse.ArgumentParser]) -> None:
@@ -31,5 +31,5 @@ def run(options: argparse.Namespace) -> int:
         "  pytest-judge serve checker.json",
         *notes,
     ]
-    print(printable("\n".join(lines)))
+    show(printable("\n".join(lines)))
     return 0

@@ -214,6 +214,21 @@ def test_a_full_disk_leaves_whole_rows(check, monkeypatch, room):
     assert Path("out.csv").read_bytes() == Path("whole.csv").read_bytes()
 
 
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="no device that is always full")
+def test_a_summary_that_cannot_be_printed_is_an_error(check):
+    words = [sys.executable, "-c", PROGRAM, "check", CHECKER, "log.jsonl", "--out", "out.csv"]
+    buffered = os.environ | {"PYTHONUNBUFFERED": ""}
+    with Path("/dev/full").open("w") as full:
+        ended = subprocess.run(words, env=buffered, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert ended.returncode == 2
+    assert "cannot print the summary: No space left" in ended.stderr.splitlines()[-1]
+
+
+def test_a_crash_does_not_pass_for_a_disproven_promise(check, monkeypatch):
+    monkeypatch.delattr(Checker, "check_many")
+    check(error="check stopped on an unexpected AttributeError")
+
+
 @pytest.mark.parametrize(
     "rows", [log_rows(700), log_rows(200), log_rows(300) + log_rows(200, every=2)], ids=len
 )
@@ -319,6 +334,11 @@ def with_keys_sorted(rows):
 def test_a_sheet_that_is_not_the_sample_is_refused(check, sheet, change, error):
     write_csv("sheet.csv", change(labelled(sheet)))
     check("--labels", "sheet.csv", error=error)
+
+
+def test_a_sheet_with_only_its_header_says_so(check):
+    Path("sheet.csv").write_text("sample key,text,label\n")
+    check("--labels", "sheet.csv", error="has no rows")
 
 
 def test_a_sheet_belongs_to_one_log_and_one_checker(check, sheet):

@@ -45,6 +45,8 @@ def read_filled(
 ) -> Filled:
     file = replace(read_rows(path, ["text"]), option=COLUMNS)
     rows = [as_drawn(file, row) for row in file.rows]
+    if not rows:
+        raise JudgeError(f"{path} has no rows. Name the sheet that you labelled.")
     if not has_keys(rows):
         raise JudgeError(
             f"{path} has no column {KEY!r}, so nothing shows that its rows were drawn at random. "

@@ -26,7 +26,7 @@ from pytest_judge.items.pairs.loading import parse_columns
 from pytest_judge.items.pairs.logs import COLUMNS, count_rows, open_log
 from pytest_judge.records import FAIL, PASS, UNSURE
 from pytest_judge.support.counting import counted
-from pytest_judge.support.printing import printable
+from pytest_judge.support.printing import printable, show
 from pytest_judge.support.texts import is_blank
 
 DISPROVEN = 1  # as a refused certification exits
@@ -63,7 +63,7 @@ def check(options: Namespace) -> int:
         lines.append(f"Then run this again, with --labels {sheet} in the place of --to-label.")
     elif not filled:
         lines.append("next: add --to-label 200, to find the wrong share from labels of your own.")
-    print(_as_json(census, found, sheet, lines) if options.json else printable("\n".join(lines)))
+    show(_as_json(census, found, sheet, lines) if options.json else printable("\n".join(lines)))
     return DISPROVEN if found.disproven else 0
 
 
@@ -83,7 +83,7 @@ def sample(options: Namespace) -> int:
         lines.append(f"Left out {counted(left_out, 'row')} with an empty or unreadable part.")
     lines += [*log.notes, f"next: from the top down, {_HOW}."]
     lines.append(f"Then give it to pytest: {shlex.join(['--judge-data', str(options.out)])}")
-    print(printable("\n".join(lines)))
+    show(printable("\n".join(lines)))
     return 0
 
 
