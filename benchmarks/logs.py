@@ -14,11 +14,10 @@ from benchmarks.certificates import World, certify, erring, independent, rows_of
 from pytest_judge.analysis.logs.correction import corrected_share
 from pytest_judge.analysis.logs.strata import Stratum, wrong_share
 from pytest_judge.analysis.statistics import effective_size
-from pytest_judge.certification.both_ways import BothWays
-from pytest_judge.certification.evidence import lowest_limit
+from pytest_judge.certification.issuing import tested
 from pytest_judge.certification.proof import Proof
 from pytest_judge.commands.logs.sampling import allotted
-from pytest_judge.deciding.certificate import Certificate, Tested
+from pytest_judge.deciding.certificate import Certificate
 from pytest_judge.deciding.decisions import decide
 from pytest_judge.deciding.opinions import Opinion
 from pytest_judge.records import PASS, Item
@@ -65,17 +64,11 @@ CASES = {
 def certificate_of(proof: Proof) -> Certificate:
     """Only what an estimate reads."""
     promise, trial = proof.promise, proof.trial
-
-    def tested(label: str) -> Tested:
-        seen = trial.evidence[label]
-        limits = promise.limits(seen) if isinstance(promise, BothWays) else ()
-        return Tested(*vars(seen.total).values(), *(lowest_limit(r.is_under) for r, _ in limits))
-
     return Certificate.model_construct(
         let_through=getattr(promise, "let_through", None),
         accepted=trial.accepted,
-        wrong_texts=tested("fail"),
-        right_texts=tested("pass"),
+        wrong_texts=tested(promise, trial.evidence["fail"]),
+        right_texts=tested(promise, trial.evidence["pass"]),
     )
 
 

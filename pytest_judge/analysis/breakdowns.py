@@ -7,7 +7,6 @@ from typing import NamedTuple
 from pytest_judge.analysis.grouping import item_scores
 from pytest_judge.analysis.scores import scores_of
 from pytest_judge.records import Label, Result
-from pytest_judge.support.counting import grouped
 
 # A certain judge has infinite odds, which no axis can show.
 LONGEST_ODDS = 1e6
@@ -26,16 +25,14 @@ class Hits(NamedTuple):
 
 def by_change(results: Sequence[Result]) -> dict[Part, Hits]:
     """Each level's right texts, its wrong texts, and those again by their kind of change."""
-    scores = item_scores(results)
-    members = []
-    for result in {each.item: each for each in results}.values():
-        assert result.label is not None
-        kinds = [None, result.change.kind] if result.change else [None]
-        members += [(Part(result.label, kind, result.level), result.item) for kind in kinds]
-    return {
-        part: Hits(sum(scores[item].score == 1 for _, item in own), len(own))
-        for part, own in grouped(members, lambda member: member[0]).items()
-    }
+    hits: dict[Part, Hits] = {}
+    for item in item_scores(results).values():
+        assert item.label is not None
+        change, level = item.first_run.change, item.first_run.level
+        for kind in [None, change.kind] if change else [None]:
+            right, of = hits.get(part := Part(item.label, kind, level), (0, 0))
+            hits[part] = Hits(right + (item.score == 1), of + 1)
+    return hits
 
 
 def pass_odds(results: Sequence[Result], label: Label) -> list[float]:

@@ -68,10 +68,13 @@ def compare(rows: Mapping[RowKey, Scores], tasks: Sequence[str] = ()) -> tuple[C
 type _Rivals = tuple[Respect, RowKey, RowKey, list[Match]]
 
 
+def _with_verdicts(rows: Mapping[RowKey, Scores]) -> list[RowKey]:
+    return [key for key, items in rows.items() if any(item.label for item in items.values())]
+
+
 def _within_tasks(rows: Mapping[RowKey, Scores]) -> Iterator[_Rivals]:
     """Each later row against each earlier one that differs from it in one respect."""
-    verdicts = [key for key, items in rows.items() if any(item.label for item in items.values())]
-    for keys in grouped(verdicts, lambda key: key._replace(framing="")).values():
+    for keys in grouped(_with_verdicts(rows), lambda key: key._replace(framing="")).values():
         for against, key in combinations(keys, 2):
             yield "framing", key, against, by_number(rows[key], rows[against])
     for keys in grouped(rows, lambda key: key._replace(model="")).values():
@@ -83,8 +86,7 @@ def _within_tasks(rows: Mapping[RowKey, Scores]) -> Iterator[_Rivals]:
 
 def _across_tasks(rows: Mapping[RowKey, Scores], tasks: Sequence[str]) -> Iterator[_Rivals]:
     """One judge's verdicts in two tasks: framing by framing, where they have any in common."""
-    verdicts = [key for key, items in rows.items() if any(item.label for item in items.values())]
-    for keys in grouped(verdicts, lambda key: (key.model, key.source)).values():
+    for keys in grouped(_with_verdicts(rows), lambda key: (key.model, key.source)).values():
         by_task = grouped(keys, lambda key: key.task)
         for earlier, later in combinations([task for task in tasks if task in by_task], 2):
             # Built-in tasks share items only to share their replies.

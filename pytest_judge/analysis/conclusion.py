@@ -4,28 +4,23 @@ import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from pytest_judge.analysis.grouping import task_name
+from pytest_judge.analysis.grouping import OfRow, task_name
 from pytest_judge.analysis.scores import Row
 from pytest_judge.analysis.trust import Trust
-from pytest_judge.records import JudgeInfo, Source, base_model
+from pytest_judge.records import JudgeInfo, base_model
 from pytest_judge.support.counting import grouped, percent, share_of
 
 
 @dataclass(frozen=True, kw_only=True)
-class Standing:
+class Standing(OfRow):
     """A judge at its best way of asking, told by the row that decides that way's trust."""
 
-    model: str
-    task: str
-    framing: str
-    source: Source
     trust: Trust  # having paid for the number of rows
     reason: str
     undecided_on: tuple[str, ...] = ()  # the other tasks of a trusted judge
 
     def row_in(self, rows: Iterable[Row]) -> Row:
-        place = self.model, self.task, self.framing, self.source
-        return next(row for row in rows if row.key == place)
+        return next(row for row in rows if row.key == self.key)
 
 
 @dataclass(frozen=True)

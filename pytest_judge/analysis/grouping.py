@@ -22,6 +22,20 @@ class RowKey(NamedTuple):
         return f"{self.model}, {task_name(self.task, self.source)}, {self.framing}"
 
 
+@dataclass(frozen=True, kw_only=True)
+class OfRow:
+    """The base of a record about one row, whose table starts with these columns."""
+
+    model: str
+    task: str
+    framing: str
+    source: Source
+
+    @property
+    def key(self) -> RowKey:
+        return RowKey(self.model, self.task, self.framing, self.source)
+
+
 @dataclass(frozen=True)
 class ItemScore:
     """One item, with its runs collapsed."""

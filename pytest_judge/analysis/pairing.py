@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from math import fsum
 from typing import Literal, NamedTuple
 
-from pytest_judge.analysis.grouping import ItemScore, RowKey, Scores
+from pytest_judge.analysis.grouping import ItemScore, OfRow, RowKey, Scores
 from pytest_judge.analysis.statistics import sign_test
 from pytest_judge.items.pairs.copies import tidy
-from pytest_judge.records import Label, Result, Source
+from pytest_judge.records import Label, Result
 from pytest_judge.support.counting import grouped
 
 
@@ -37,13 +37,9 @@ class Paired(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Flip:
+class Flip(OfRow):
     """An item that a row got right and the row it is set against did not, or the reverse."""
 
-    model: str
-    task: str
-    framing: str
-    source: Source
     against: Literal["task", "baseline"]
     against_model: str
     against_task: str

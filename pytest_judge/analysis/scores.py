@@ -10,7 +10,7 @@ from typing import Literal
 from pytest_judge.analysis import prospects, statistics
 from pytest_judge.analysis.grouping import (
     ItemScore,
-    RowKey,
+    OfRow,
     count_right,
     distinct_prompts,
     distinct_replies,
@@ -18,7 +18,7 @@ from pytest_judge.analysis.grouping import (
 )
 from pytest_judge.analysis.trust import Trust, direction, items_to_settle, shortfall, trust
 from pytest_judge.questions.framings import FRAMINGS
-from pytest_judge.records import Label, Result, Source
+from pytest_judge.records import Label, Result
 from pytest_judge.support.counting import grouped
 
 RowKind = Literal["verdict", "pick", "exercise"]
@@ -30,11 +30,7 @@ _INVERTED = 0.4
 
 
 @dataclass(frozen=True, kw_only=True)
-class Row:
-    model: str
-    task: str
-    framing: str
-    source: Source
+class Row(OfRow):
     kind: RowKind  # only "verdict" rows have directions, bounds and a trust that can be decided
     think: bool
     items: int
@@ -81,10 +77,6 @@ class Row:
 
     seconds_per_item: float
     thinking_tokens_per_item: float
-
-    @property
-    def key(self) -> RowKey:
-        return RowKey(self.model, self.task, self.framing, self.source)
 
     @property
     def can_check(self) -> bool:

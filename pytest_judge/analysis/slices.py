@@ -5,19 +5,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import batched
 
-from pytest_judge.analysis.grouping import RowKey, Scores
+from pytest_judge.analysis.grouping import OfRow, RowKey, Scores
 from pytest_judge.analysis.statistics import ALPHA, fisher_tests, holm
 from pytest_judge.analysis.trust import Direction, direction
-from pytest_judge.records import Source
 from pytest_judge.support.counting import grouped
 
 
 @dataclass(frozen=True, kw_only=True)
-class Slice:
-    model: str
-    task: str
-    framing: str
-    source: Source
+class Slice(OfRow):
     column: str
     value: str
     caught: int

@@ -8,6 +8,7 @@ from pytest_judge.analysis.baseline import Baseline, BaselineCheck, check_baseli
 from pytest_judge.analysis.comparisons import Comparison, compare
 from pytest_judge.analysis.conclusion import Conclusion, conclude
 from pytest_judge.analysis.grouping import (
+    OfRow,
     RowKey,
     by_row,
     distinct_prompts,
@@ -19,7 +20,7 @@ from pytest_judge.analysis.pairing import Flip, by_pair, flips
 from pytest_judge.analysis.scores import Row, needs_rewording, score_row
 from pytest_judge.analysis.slices import Slice, slice_rows
 from pytest_judge.analysis.yardsticks import Yardstick, yardsticks
-from pytest_judge.records import JudgeInfo, Result, Source, base_model
+from pytest_judge.records import JudgeInfo, Result, base_model
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,13 +45,9 @@ class Tokens:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Repeat:
+class Repeat(OfRow):
     """What changed when a row's distinct prompts were asked again, each in a batch of its own."""
 
-    model: str
-    task: str
-    framing: str
-    source: Source
     prompts: int
     changed_answers: int
     changed_replies: int  # in any character

@@ -7,7 +7,8 @@ from dataclasses import asdict
 
 from pytest_judge.certification.asking import Asker
 from pytest_judge.certification.both_ways import BothWays
-from pytest_judge.certification.evidence import LABELS, lowest_limit
+from pytest_judge.certification.evidence import LABELS, Evidence, lowest_limit
+from pytest_judge.certification.promises import Promise
 from pytest_judge.certification.proof import TEST, Proof
 from pytest_judge.certification.trial import Trial, tallied
 from pytest_judge.deciding import probes
@@ -29,11 +30,6 @@ def issue(proof: Proof, data: Data, graders: Mapping[str, str | None], asker: As
     seconds = {tried.name: tried.seconds for tried in proof.tried}
     judges = {name: asker.judges[name] for name in design.models}
 
-    def tested(label: Label) -> Tested:
-        seen = trial.evidence[label]
-        limits = promise.limits(seen) if isinstance(promise, BothWays) else ()
-        return Tested(*asdict(seen.total).values(), *(lowest_limit(r.is_under) for r, _ in limits))
-
     return Certificate(
         promise=str(promise),
         target=promise.target if isinstance(promise, BothWays) else None,
@@ -41,8 +37,8 @@ def issue(proof: Proof, data: Data, graders: Mapping[str, str | None], asker: As
         accepted=trial.accepted,
         scope=_scope(data, trial),
         data=data,
-        wrong_texts=tested("fail"),
-        right_texts=tested("pass"),
+        wrong_texts=tested(promise, trial.evidence["fail"]),
+        right_texts=tested(promise, trial.evidence["pass"]),
         seconds_a_check=asker.seconds(TEST) / len(trial.items),
         persuasion=_persuade(trial, asker),
         models={
@@ -60,6 +56,11 @@ def issue(proof: Proof, data: Data, graders: Mapping[str, str | None], asker: As
         },
         design=design,
     )
+
+
+def tested(promise: Promise, seen: Evidence) -> Tested:
+    limits = promise.limits(seen) if isinstance(promise, BothWays) else ()
+    return Tested(*asdict(seen.total).values(), *(lowest_limit(r.is_under) for r, _ in limits))
 
 
 def _scope(data: Data, trial: Trial) -> str:

@@ -29,6 +29,15 @@ def as_collection_error() -> Iterator[None]:
         raise pytest.Collector.CollectError(printable(str(error))) from None
 
 
+def or_failure(session: pytest.Session, written: Iterable[str]) -> Iterator[str]:
+    """The lines of a job's last step. Its error is one more, and fails the run."""
+    try:
+        yield from written
+    except JudgeError as error:
+        session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
+        yield f"ERROR: {error}"
+
+
 def failure(message: str) -> BaseException:
     """To raise `from None`: it fails a test with this message alone."""
     return pytest.fail.Exception(printable(message), pytrace=False)

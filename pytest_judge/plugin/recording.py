@@ -13,7 +13,7 @@ from pytest_judge.analysis.grouping import by_row
 from pytest_judge.analysis.summary import Summary, summarise
 from pytest_judge.errors import JudgeError
 from pytest_judge.plugin import options
-from pytest_judge.plugin.console import as_usage_error, write_section
+from pytest_judge.plugin.console import as_usage_error, or_failure, write_section
 from pytest_judge.plugin.destinations import publish_run
 from pytest_judge.plugin.judges import describe_judges, open_judges, thinking_notes
 from pytest_judge.plugin.locations import shown
@@ -99,11 +99,7 @@ class Recording:
         repeat["relation"] = settings.relation
         repeat["workers"] = len(getattr(self._config.option, "tx", [])) or 1
         gates = [asdict(check_gate(gate, self._summarise())) for gate in settings.gates]
-        try:
-            self._written += self._write({"run": repeat, "gates": gates})
-        except JudgeError as error:
-            self._written.append(f"ERROR: {error}")
-            session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
+        self._written += or_failure(session, self._write({"run": repeat, "gates": gates}))
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self._results:

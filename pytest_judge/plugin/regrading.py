@@ -7,14 +7,12 @@ from collections.abc import Iterator
 import pytest
 
 from pytest_judge.analysis.regrade import Regrade, regrade, regraded_table
-from pytest_judge.errors import JudgeError
 from pytest_judge.plugin.checks import Check, CheckFile
-from pytest_judge.plugin.console import write_section
+from pytest_judge.plugin.console import or_failure, write_section
 from pytest_judge.plugin.job import Job
 from pytest_judge.plugin.locations import shown
 from pytest_judge.plugin.settings import Settings
 from pytest_judge.records import Result
-from pytest_judge.reports.csv_files import render_csv
 from pytest_judge.reports.folder import publish
 from pytest_judge.reports.results_file import read_results, rewrite_grades
 
@@ -40,11 +38,7 @@ class Regrading(Job):
         moves = Counter(filter(None, (each.direction for each in self._seen.values())))
         counts = ", ".join(f"{count} {direction}" for direction, count in sorted(moves.items()))
         self._lines = [f"{len(self._seen)} replies graded again: {counts or 'no grade changed'}"]
-        try:
-            self._lines += self._write(bool(moves))
-        except JudgeError as error:
-            self._lines.append(f"ERROR: {error}")
-            session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
+        self._lines += or_failure(session, self._write(bool(moves)))
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self._lines:
@@ -73,7 +67,7 @@ class Regrading(Job):
     def _write(self, any_changed: bool) -> Iterator[str]:
         folder = self.settings.report
         table = regraded_table(list(self._regrades.values()))
-        publish(folder, {TABLE: render_csv(table)}, add=True)
+        publish(folder, {TABLE: table.csv}, add=True)
         yield f"each table cell, before and after: {shown(self.config, folder / TABLE)}"
         if any_changed and self.settings.accept:
             changed = {line: each.new for line, each in self._seen.items() if each.direction}

@@ -10,7 +10,6 @@ from typing import Any
 from pytest_judge.analysis.summary import Summary
 from pytest_judge.analysis.tables.study import tables
 from pytest_judge.records import Result
-from pytest_judge.reports.csv_files import render_csv
 from pytest_judge.reports.html.page import render_page
 from pytest_judge.reports.results_file import render_results
 
@@ -32,7 +31,7 @@ def render_files(
         "summary.json": json.dumps(described, indent=2) + "\n",
         "results.jsonl": render_results(results),
         "report.html": render_page(results, summary, study, extra),
-        **{name: render_csv(table) for name, table in study.items()},
+        **{name: table.csv for name, table in study.items()},
     }
 
 

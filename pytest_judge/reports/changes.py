@@ -149,8 +149,7 @@ def _flips_of(summary: Summary, against: str, row: RowKey, other: RowKey) -> lis
     return [
         flip
         for flip in summary.flips
-        if flip.against == against
-        and (flip.model, flip.task, flip.framing, flip.source) == row
+        if (flip.against, flip.key) == (against, row)
         and (flip.against_model, flip.against_task, flip.against_framing) == other[:3]
     ]
 

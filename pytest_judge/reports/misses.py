@@ -1,10 +1,10 @@
 """What went wrong in one result, in words for the terminal and the page."""
 
 from collections.abc import Iterable
-from typing import Protocol
 
+from pytest_judge.analysis.pairing import Flip
 from pytest_judge.items.pairs.loading import MUTATED_OFFSET
-from pytest_judge.records import Change, Result, Source
+from pytest_judge.records import Change, Result
 from pytest_judge.support.printing import harmless
 
 _MOST_CHARACTERS = 2000  # of one text in the terminal
@@ -16,21 +16,12 @@ _NO_ANSWER = {
 _ENDINGS = {"length": "cut off at the token limit", "loop": "stopped in a loop", "too_long": ""}
 
 
-class _Placed(Protocol):
-    @property
-    def item(self) -> int: ...
-    @property
-    def row_id(self) -> str: ...
-    @property
-    def source(self) -> Source: ...
-
-
 def missed(results: Iterable[Result]) -> list[Result]:
     """What the scores count as not right. A probe feeds no score."""
     return [result for result in results if result.outcome != "right" and not result.probe]
 
 
-def row_name(placed: _Placed) -> str:
+def row_name(placed: Result | Flip) -> str:
     """How the user finds an item again: "row 12 (ID a7)"."""
     if placed.source == "generated":
         return f"item {placed.item}"

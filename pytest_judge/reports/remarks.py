@@ -118,6 +118,11 @@ def framing_name(row: Row) -> str:
     return f"{row.framing} *" if row.needs_rewording else row.framing
 
 
+def trust_name(row: Row) -> str:
+    """A trusted row has a reason only if it falls short once the other rows are paid for."""
+    return "trusted alone" if row.trust == "trusted" and row.trust_reason else row.trust
+
+
 def _place(record: Row | Comparison | Repeat) -> tuple[str, str, str]:
     return record.model, record.task, record.source
 

@@ -20,11 +20,7 @@ def on_slices(row: Row, summary: Summary, *, named: bool) -> Iterator[str]:
     def rank(each: Slice) -> tuple[float, int]:
         return min(each.caught_p, each.accepted_p), -each.wrong_texts - each.right_texts
 
-    own = (
-        each
-        for each in summary.slices
-        if (each.model, each.task, each.framing, each.source) == row.key
-    )
+    own = (each for each in summary.slices if each.key == row.key)
     for column, slices in grouped(own, lambda each: each.column).items():
         most = max(_MOST_SLICES, sum(each.is_worse for each in slices))
         start = f"{row.framing}, " * named + excerpt(column, 40)

@@ -109,13 +109,10 @@ class _Columns:
         start = self._start(
             remarks.framing_name(row), caught, accepted, numbers.seconds(row.seconds_per_item)
         )
-        if not row.trust_reason:
-            return [start + row.trust]
-        trust = "trusted alone" if row.trust == "trusted" else row.trust
-        whole = f"{start}{trust}: {row.trust_reason}"
-        if len(whole) <= WIDTH:
-            return [whole]
-        return [f"{start}{trust}:", row.trust_reason.rjust(WIDTH)]
+        start += remarks.trust_name(row)
+        whole = ": ".join(filter(None, [start, row.trust_reason]))
+        fits = len(whole) <= WIDTH or not row.trust_reason
+        return [whole] if fits else [f"{start}:", row.trust_reason.rjust(WIDTH)]
 
     def _start(self, name: str, caught: str, accepted: str, seconds: str) -> str:
         left = name + caught.rjust(self._left_width - len(name))

@@ -34,6 +34,17 @@ def packaged(name: str) -> Path:
 
 
 @contextmanager
+def writing(path: Path | str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise JudgeError(
+            f"cannot write {path}: {error.strerror or error}. Free some space, or use a folder "
+            "that you may write to."
+        ) from error
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft that takes `path`'s place only once it is written whole."""
     with _drafting(path) as draft:
@@ -74,17 +85,12 @@ def remove_drafts(folder: Path, name: str | None = None) -> None:
 @contextmanager
 def _drafting(path: Path) -> Iterator[Path]:
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}{_DRAFT}")
-    try:
+    with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield draft
         finally:
             draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise JudgeError(
-            f"cannot write {path}: {error.strerror or error}. Free some space, or use a folder "
-            "that you may write to."
-        ) from error
 
 
 def _fill(file: BinaryIO, content: bytes, like: Path) -> None:

@@ -1,6 +1,9 @@
 """Text in a CSV file that no spreadsheet takes for a formula."""
 
+import csv
+import io
 import re
+from collections.abc import Iterable
 
 from pytest_judge.support.printing import harmless
 
@@ -9,6 +12,12 @@ from pytest_judge.support.printing import harmless
 _START, _SIGN = r"(?:^|(?<=[;\t\n]))", r'(?=(?:[^\S\t\n]|")*[-=+@－＝＋＠])'
 _FORMULA = re.compile(_START + _SIGN)
 _GUARD = re.compile(f"{_START}'{_SIGN}")
+
+
+def as_csv(lines: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(inert, line) for line in lines)
+    return text.getvalue()
 
 
 def inert[Cell](cell: Cell) -> Cell | str:

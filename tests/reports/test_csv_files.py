@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_judge.analysis.tables.table import Table
-from pytest_judge.reports.csv_files import render_csv
 
 
 def read(text, delimiter=","):
@@ -15,12 +14,12 @@ def read(text, delimiter=","):
 
 
 def written(cell):
-    return read(render_csv(Table("", ("model", "note"), (("tiny", cell),))))[1][1]
+    return read(Table("", ("model", "note"), (("tiny", cell),)).csv)[1][1]
 
 
 def test_numbers_stay_numbers():
     rows = (("tiny", -3, -0.25, 1e-07, True, None), ('a, "b"', 0, 1.0, 0.5, False, "x-y"))
-    assert render_csv(Table("Scores", ("model", "n", "moved", "p", "think", "note"), rows)) == (
+    assert Table("Scores", ("model", "n", "moved", "p", "think", "note"), rows).csv == (
         'model,n,moved,p,think,note\ntiny,-3,-0.25,1e-07,True,\n"a, ""b""",0,1.0,0.5,False,x-y\n'
     )
 
@@ -49,7 +48,7 @@ def test_only_text_that_could_be_a_formula_changes(cell, expected):
 
 @given(st.lists(st.text("=+-@ \t\r\n;,\"'a", max_size=8), min_size=2, max_size=2))
 def test_no_delimiter_finds_a_formula(cells):
-    text = render_csv(Table("", tuple(cells), (tuple(cells),)))
+    text = Table("", tuple(cells), (tuple(cells),)).csv
     assert [len(row) for row in read(text)] == [2, 2]
     for delimiter in ",;\t":
         found = [cell.lstrip() for row in read(text, delimiter) for cell in row]
@@ -59,5 +58,5 @@ def test_no_delimiter_finds_a_formula(cells):
 def test_long_blank_text_takes_linear_time():
     started = time.process_time()
     for blank in (" ", "\n", "\t", '"', "; "):
-        render_csv(Table("", ("note",), ((blank * 100_000,),)))
+        assert Table("", ("note",), ((blank * 100_000,),)).csv
     assert time.process_time() - started < 2

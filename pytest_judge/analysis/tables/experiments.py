@@ -12,6 +12,7 @@ from pytest_judge.analysis.grouping import count_right, distinct_prompts, item_s
 from pytest_judge.analysis.pairing import by_number, paired
 from pytest_judge.analysis.scores import Row, scores_of
 from pytest_judge.analysis.tables.table import Cells, prefixed
+from pytest_judge.analysis.trust import direction
 from pytest_judge.questions.framings import NONE_OF_THEM
 from pytest_judge.records import Result
 from pytest_judge.support.counting import grouped
@@ -146,14 +147,13 @@ def _split(results: Sequence[Result], field: str) -> list[tuple[str, list[Result
 
 def directions(results: Sequence[Result]) -> Cells:
     items = item_scores(results).values()
-    wrong_texts = [item.score == 1 for item in items if item.label == "fail"]
-    right_texts = [item.score == 1 for item in items if item.label == "pass"]
+    caught, accepted = direction(items, "fail"), direction(items, "pass")
     return {
-        "right": sum(wrong_texts) + sum(right_texts),
-        "caught": sum(wrong_texts),
-        "wrong_texts": len(wrong_texts),
-        "accepted": sum(right_texts),
-        "right_texts": len(right_texts),
+        "right": caught.hits + accepted.hits,
+        "caught": caught.hits,
+        "wrong_texts": caught.texts,
+        "accepted": accepted.hits,
+        "right_texts": accepted.texts,
     }
 
 

@@ -35,10 +35,10 @@ _EXPERIMENTS: Mapping[str, tuple[str, str, _Experiment]] = {
 def tables(results: Sequence[Result], summary: Summary) -> dict[str, Table]:
     """Every table that has a row."""
     own = by_row(results, list(summary.judges))
-    asked = {}
-    for row in summary.rows:
-        key = RowKey(row.model, row.task, row.framing, row.source)
-        asked[key] = Asked(row, without_probes(own[key]), [r for r in own[key] if r.probe])
+    asked = {
+        row.key: Asked(row, without_probes(own[row.key]), [r for r in own[row.key] if r.probe])
+        for row in summary.rows
+    }
     found = {"scores.csv": table("Every score", map(_score, summary.rows), key_columns=4)}
     for task, (name, title, experiment) in _EXPERIMENTS.items():
         found[name] = table(title, _by_model(asked, task, experiment), key_columns=2)

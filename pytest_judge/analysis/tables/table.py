@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from pytest_judge.support.formulas import as_csv
+
 Cell = str | int | float | bool | None
 Cells = Mapping[str, Cell]
 
@@ -13,6 +15,10 @@ class Table:
     columns: tuple[str, ...]
     rows: tuple[tuple[Cell, ...], ...]  # None where nothing was measured
     key_columns: int = 1  # this many leading columns identify a row
+
+    @property
+    def csv(self) -> str:
+        return as_csv([self.columns, *self.rows])
 
 
 def table(title: str, rows: Iterable[Cells], *, key_columns: int = 1) -> Table:

@@ -15,6 +15,7 @@ from typing import BinaryIO, NamedTuple
 from filelock import FileLock, Timeout
 
 from pytest_judge.errors import JudgeError
+from pytest_judge.support.files import writing
 
 _END = b"end\n"
 _FIX = "Name another file with --out, or delete that one."
@@ -97,11 +98,14 @@ class Journal:
 def open_journal(out: Path, origin: Origin) -> Iterator[Journal]:
     notes = out.with_name(f".{out.name}.journal")
     with ExitStack() as stack:
-        with _writing(out):
+        with writing(out):
             if out.exists() and not (out.is_file() and (notes.exists() or not out.stat().st_size)):
                 raise _not_ours(out)
             out.parent.mkdir(parents=True, exist_ok=True)
-            stack.enter_context(FileLock(out.with_name(f".{out.name}.lock"), blocking=False))
+            try:
+                stack.enter_context(FileLock(out.with_name(f".{out.name}.lock"), blocking=False))
+            except Timeout:
+                raise JudgeError(f"another run is writing {out}. Wait, or stop it.") from None
             file, noted = (stack.enter_context(path.open("a+b")) for path in (out, notes))
             journal = Journal(out, origin, file, noted)
         yield journal
@@ -109,7 +113,7 @@ def open_journal(out: Path, origin: Origin) -> Iterator[Journal]:
 
 def _write_from(file: BinaryIO, start: int, content: bytes) -> int:
     """Put `content` in the place of all from `start` on, and say where the file ends."""
-    with _writing(file.name):
+    with writing(file.name):
         # Past the buffer, which would try a failed write again when it is closed.
         descriptor, left = file.fileno(), memoryview(content)
         if content or os.fstat(descriptor).st_size != start:
@@ -122,19 +126,6 @@ def _write_from(file: BinaryIO, start: int, content: bytes) -> int:
                 os.ftruncate(descriptor, start)  # so that a full disk leaves only whole rows
                 raise
     return start + len(content)
-
-
-@contextmanager
-def _writing(path: Path | str) -> Iterator[None]:
-    try:
-        yield
-    except Timeout:
-        raise JudgeError(f"another run is writing {path}. Wait for it, or stop it.") from None
-    except OSError as error:
-        raise JudgeError(
-            f"cannot write {path}: {error.strerror}. Free some space, or use a folder that you "
-            "may write to."
-        ) from error
 
 
 def _parsed[Line: (Origin, Batch)](kind: type[Line], line: bytes) -> Line | None:

@@ -1,10 +1,9 @@
 """Rows as CSV, JSON Lines or a workbook. No cell is a formula."""
 
-import csv
 import io
 import itertools
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 lazy from xlsxwriter import Workbook  # type: ignore[import-untyped]
@@ -12,7 +11,7 @@ lazy from xlsxwriter import Workbook  # type: ignore[import-untyped]
 from pytest_judge.errors import JudgeError
 from pytest_judge.items.pairs.sheets import CONTINUED
 from pytest_judge.support.files import encode
-from pytest_judge.support.formulas import inert
+from pytest_judge.support.formulas import as_csv
 
 type Record = Mapping[str, object]
 
@@ -32,10 +31,7 @@ def as_lines(path: Path, rows: Sequence[Record], *, is_first: bool) -> bytes:
     """More of a file of the kind that `path` names. Every row has the same columns."""
     if path.suffix.lower() != ".csv":
         return encode("".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in rows))
-    text = io.StringIO()
-    lines: list[Iterable[object]] = [*rows[:is_first], *(row.values() for row in rows)]
-    csv.writer(text, lineterminator="\n").writerows(map(inert, line) for line in lines)
-    return encode(text.getvalue())
+    return encode(as_csv([*rows[:is_first], *(row.values() for row in rows)]))
 
 
 def as_sheet(path: Path, rows: Sequence[Mapping[str, str]]) -> bytes:
