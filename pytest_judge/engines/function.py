@@ -66,7 +66,7 @@ class FunctionEngine:
             if not self._takes_batches:
                 return self._awaited([self._one(request) for request in batch])
             values = list(self._awaited([self._many(batch)])[0])
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise JudgeError(
                 f"the judge {self._name} raised {type(error).__name__}: {error}. The "
                 f"{'first ' * (len(batch) > 1)}text was {batch[0].text[:200]!r}."

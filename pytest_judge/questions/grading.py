@@ -183,7 +183,7 @@ def _read(result: Result) -> Reading:
         return _as_reading(grader(result.reply, **arguments), result)
     except SandboxError:
         raise  # the machine's fault, and not the grader's
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise GraderCrashError(
             f"the grader {result.grader or grader.__name__} failed on {result.id}: "
             f"{type(error).__name__}: {error}. The reply was {result.reply[:200]!r}. "

@@ -16,7 +16,7 @@ def load_function(name: str) -> Callable[..., Any]:
         raise JudgeError(f"cannot load {name}. Write it as module:function.")
     try:
         function: Callable[..., Any] = pkgutil.resolve_name(name)
-    except Exception as error:  # importing runs the user's code, which may raise anything
+    except (Exception, SystemExit) as error:  # importing runs the user's code
         raise JudgeError(
             f"cannot load {name}: {type(error).__name__}: {error}. Write it as module:function, "
             "with the module in the project's root or on the Python path."

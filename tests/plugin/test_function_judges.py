@@ -1,5 +1,7 @@
 """The forms that a function judge may take."""
 
+import re
+
 import pytest
 
 FORMS = {
@@ -32,3 +34,10 @@ def test_a_batch_that_loses_an_answer_is_an_error(project):
     run = measure(project, "def judge(references, texts): return [True] * (len(texts) - 1)")
     assert run.ret == 1
     run.stdout.fnmatch_lines(["*returned 19 answers for 20 pairs*"])
+
+
+@pytest.mark.parametrize("source", ["def judge(reference, text): exit(0)", "exit(0)"])
+def test_a_judge_that_exits_is_an_error(project, source):
+    run = measure(project, f"from sys import exit\n{source}")
+    assert run.ret != 0
+    assert re.search("own:judge(:| raised) SystemExit", run.stdout.str() + run.stderr.str())
