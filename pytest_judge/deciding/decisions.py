@@ -45,6 +45,9 @@ def decide(design: Design, items: Sequence[Item], ask: Ask) -> list[Decision]:
 def _refusal(item: Item, design: Design) -> str | None:
     if is_blank(item.reference) or is_blank(item.text):
         return "the reference or the text is empty"
+    # A placeholder such as "..." contradicts nothing, so a classifier passes it.
+    if any(map(str.isalnum, item.reference)) and not any(map(str.isalnum, item.text)):
+        return "the text has no letter or digit"
     if design.needs_question and is_blank(item.question):
         return "it was certified with questions, and this pair has none"
     for part, most in vars(design.longest).items():

@@ -188,3 +188,10 @@ def test_a_released_checker_still_refuses_an_edited_function(project, certified)
     project.write("colours.py", (RELEASED / "colours.txt").read_text().replace("0.9", "0.8"))
     with pytest.raises(JudgeError, match="colours:agree is not the one"):
         Checker.load(RELEASED / "checker.json")
+
+
+def test_a_placeholder_for_a_text_is_unsure(certified):
+    with Checker.load(certified("judges:knows")) as checker:
+        decisions = checker.check_many(("Box 7 is red.", t) for t in ("...", "—", "👎", "7", "赤"))
+        assert [each.verdict for each in decisions] == ["UNSURE"] * 3 + ["PASS"] * 2
+        assert checker.check("[]", "[]")
