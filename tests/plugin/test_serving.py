@@ -1,6 +1,7 @@
 """`pytest-judge serve`, as a process on a free loopback port."""
 
 import contextlib
+import json
 import os
 import socket
 import subprocess
@@ -174,6 +175,18 @@ def test_a_full_queue_refuses_and_a_shutdown_answers_the_rest(project, serve):
         project.write("released", "")
     assert sorted(call.result().status_code for call in calls) == [200] * 4 + [503]
     assert service.process.wait() == 0
+
+
+def test_a_client_that_never_reads_is_dropped(serve):
+    body = json.dumps([FINE | {"text": " "}] * 256).encode()
+    rest = b"Content-Length: %d\r\n\r\n%b" % (len(body), body)
+
+    def ask_for_ever(connection):
+        while True:
+            connection.sendall(b"POST /check HTTP/1.1\r\nHost: localhost\r\n" + rest)
+
+    with serve().sent(rest) as connection, pytest.raises(ConnectionError):
+        ask_for_ever(connection)
 
 
 def test_slow_and_vanishing_clients_cost_nothing(project, serve):

@@ -14,7 +14,7 @@ from pytest_judge.commands.service.health import Health, say
 
 
 class _Connection(H11Protocol):
-    """uvicorn would wait for ever for the rest of a request's headers."""
+    """uvicorn would wait for ever for the rest of the headers, or for an answer to be read."""
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
@@ -24,12 +24,13 @@ class _Connection(H11Protocol):
         self._timer.cancel()
         super().connection_lost(exc)
 
-    def _drop_if_stalled(self, answered_before: object) -> None:
-        if self.cycle is answered_before:
+    def _drop_if_stalled(self, awaited_before: object) -> None:
+        if self.cycle is awaited_before:
             self.transport.abort()
             return
-        answered = self.cycle if self.cycle.response_complete else None
-        self._timer = self.loop.call_later(SENDING_SECONDS, self._drop_if_stalled, answered)
+        is_clients_turn = self.cycle.response_complete or self.flow.write_paused
+        awaited = self.cycle if is_clients_turn else None
+        self._timer = self.loop.call_later(SENDING_SECONDS, self._drop_if_stalled, awaited)
 
 
 def serve(checker: Checker, listener: socket.socket, token: str, timeout: float) -> None:
