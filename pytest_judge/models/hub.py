@@ -4,6 +4,7 @@ import functools
 import json
 import shutil
 import sys
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -48,7 +49,8 @@ def download(entry: OnHub, folder: Path, choose: Choose, check: Callable[[Path],
     # The hub's own bar is silent in CI and in xdist's workers, which have no terminal.
     progress: Any = functools.partial(tqdm, mininterval=1, delay=_QUIET_SECONDS)
     for name in names:
-        with _explained(where, revision):
+        with _explained(where, revision), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Not enough free disk space")  # the error will say so
             huggingface_hub.hf_hub_download(
                 entry.repo, name, revision=commit, local_dir=folder, tqdm_class=progress
             )

@@ -75,6 +75,14 @@ def staged(path: Path, content: bytes, *, like: Path | None = None) -> Iterator[
         yield draft
 
 
+def publish_folder(draft: Path, target: Path) -> None:
+    """Give a folder its name once all of it is safely on disk."""
+    for file in filter(Path.is_file, draft.rglob("*")):
+        with file.open("rb+") as written:
+            os.fsync(written.fileno())
+    draft.replace(target)
+
+
 def remove_drafts(folder: Path, name: str | None = None) -> None:
     """Remove what killed runs left: the drafts of one file, or of all."""
     for draft in folder.glob(f".{glob.escape(name) + '.' if name else ''}*{_DRAFT}"):

@@ -139,6 +139,16 @@ def test_a_file_that_is_swapped_before_the_first_request_is_refused(converted, t
         ask(engine, supported("a", "b"))
 
 
+def test_a_model_that_does_not_fit_in_memory_says_so(converted, monkeypatch):
+    def no_room(size):
+        raise MemoryError
+
+    module = "pytest_judge.models.classifier.manifest"
+    monkeypatch.setattr(f"{module}.bytearray", no_room, raising=False)
+    with pytest.raises(JudgeError, match="does not fit in memory"):
+        ask(open_engine(entry(converted)), supported("a", "b"))
+
+
 def test_a_model_that_misses_its_probe_is_refused(converted, tmp_path):
     manifest = shutil.copytree(converted, tmp_path / "copy") / "classifier.json"
     manifest.write_text(manifest.read_text().replace("0.0,", "1.0,"))

@@ -2,6 +2,7 @@ import json
 import os
 import pickle
 import re
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -150,6 +151,15 @@ def test_a_damaged_file_leaves_nothing_and_a_good_one_is_converted_once(
     tiny_classifiers.counting(tmp_path)
     assert fetch_classifier(own(path)) == fetch_classifier(own(path))
     assert capsys.readouterr().err.count("converting") == 2
+
+
+def test_a_full_disk_is_not_blamed_on_the_model(tmp_path, monkeypatch):
+    path = tiny_classifiers.counting(tmp_path)
+    path.write_bytes(b"fails to convert")
+    full = shutil.disk_usage(tmp_path)._replace(free=0)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: full)
+    with pytest.raises(JudgeError, match=r"cannot prepare own: .*No space left"):
+        fetch_classifier(own(path))
 
 
 @pytest.mark.parametrize(

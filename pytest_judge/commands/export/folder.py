@@ -30,6 +30,7 @@ from pytest_judge.models.entries import (
     moved_to,
 )
 from pytest_judge.support.decoding import read_text
+from pytest_judge.support.files import publish_folder
 
 _CHECKER, _REQUIREMENTS, _MODELS, _WHEELS = "checker.json", "requirements.txt", "models", "wheels"
 _DRAFT = ".judge.export"
@@ -152,10 +153,7 @@ def _drafting(folder: Path) -> Iterator[Path]:
         draft.mkdir(parents=True)
         try:
             yield draft
-            for file in filter(Path.is_file, draft.rglob("*")):
-                with file.open("rb+") as written:
-                    os.fsync(written.fileno())
-            draft.replace(target)
+            publish_folder(draft, target)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
     except OSError as error:

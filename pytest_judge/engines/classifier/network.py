@@ -47,8 +47,8 @@ class Network:
                 return
             problem = "it does not give the logits that it gave when it was converted"
         raise JudgeError(
-            f"cannot run {entry.name}: {problem}. Check its 'device', or delete {folder} to "
-            "convert it again."
+            f"cannot run {entry.name}: {problem}. Check the free memory and its 'device', or "
+            f"delete {folder} to convert it again."
         )
 
     def run(self, rows: Sequence[Encoded]) -> Iterator[tuple[int, Any, Any]]:

@@ -1,5 +1,6 @@
 """A classifier's converted folder: made once, then found in the cache."""
 
+import errno
 import os
 import shutil
 import subprocess
@@ -14,6 +15,7 @@ from pytest_judge.models.cache import digest, downloaded, home_of, make_once, pr
 from pytest_judge.models.classifier.manifest import MANIFEST
 from pytest_judge.models.classifier.sources import source_files
 from pytest_judge.models.entries import HubClassifier, PathClassifier
+from pytest_judge.support.files import publish_folder
 
 # Raise this whenever a change to the conversion changes what it writes.
 CONVERSION_VERSION = 1
@@ -89,6 +91,9 @@ def _convert(name: str, files: Sequence[Path], target: Path) -> None:
             errors="replace",
         )
         if done.returncode:
+            # OpenVINO does not name this cause. As an OSError, it also keeps the download.
+            if shutil.disk_usage(scratch).free < sum(file.stat().st_size for file in files):
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(target.parent))
             said = done.stdout.strip() or done.stderr.strip()
             reason = said.rpartition("\n")[2].rstrip(".")
             if done.returncode < 0:
@@ -97,7 +102,4 @@ def _convert(name: str, files: Sequence[Path], target: Path) -> None:
                 f"cannot convert {name}: {reason}. It must be a sequence classifier that "
                 "transformers reads without the repository's code, or an ONNX file of one."
             )
-        for file in draft.iterdir():
-            with file.open("rb+") as written:
-                os.fsync(written.fileno())
-        draft.rename(target)
+        publish_folder(draft, target)

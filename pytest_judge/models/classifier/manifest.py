@@ -51,6 +51,8 @@ def read_verified(folder: Path, name: str, manifest: Manifest) -> bytearray:
             file.readinto(content)
     except OSError as error:
         raise JudgeError(f"cannot read {path}: {error.strerror}. {_AGAIN}") from error
+    except MemoryError:
+        raise JudgeError(f"{path} does not fit in memory. Give this process more.") from None
     if hashlib.sha256(content).hexdigest() != manifest.files.get(name):
         raise JudgeError(f"{path} has changed since it was converted. {_AGAIN}")
     return content
