@@ -71,6 +71,8 @@ def at_sizes(folder: Path, sizes: Sequence[int], only: str) -> None:
     copies = ["--judge-data=copies.jsonl", "--judge-columns=label=", "--judge-report=copies"]
     run(folder, "--judge-model=judges:same", *copies, "--judge-certify=0.9")
     cells: dict[str, list[str]] = {}
+    # As real servers do, the mock keeps its connections open.
+    Exchange.protocol_version, Exchange.disable_nagle_algorithm = "HTTP/1.1", True
     with serving(_pass_at_once) as url:
         (folder / "models.toml").write_text(f"[models.server]\nurl = '{url}'\nmodel = 'any'\n")
         for size in sizes:

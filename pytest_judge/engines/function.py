@@ -4,13 +4,12 @@ import asyncio
 import inspect
 import itertools
 import numbers
-import os
 import time
 from collections.abc import Awaitable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
+from pytest_judge.engines.background import Background
 from pytest_judge.engines.interface import Replies
 from pytest_judge.errors import JudgeError
 from pytest_judge.graders.scores import log_odds
@@ -30,7 +29,7 @@ class FunctionEngine:
         self._function = load_function(entry.function)
         self._names = parameter_names(self._function)
         self._takes_batches = self._names[:2] == ("references", "texts")
-        self._loop: _Loop | None = None
+        self._background: Background | None = None
         self.info = JudgeInfo(
             entry.name,
             "function",
@@ -57,9 +56,9 @@ class FunctionEngine:
                     yield request, replace(self._reply(value), seconds=seconds)
 
     def close(self) -> None:
-        loop, self._loop = self._loop, None
-        if loop and not loop.is_inherited:
-            loop.close()
+        background, self._background = self._background, None
+        if background:
+            background.close()
 
     def _call(self, batch: Sequence[PairRequest]) -> list[object]:
         try:
@@ -92,9 +91,13 @@ class FunctionEngine:
     def _awaited(self, returned: list[Any]) -> list[Any]:
         if not inspect.isawaitable(returned[0]):
             return returned
-        if self._loop is None or self._loop.is_inherited:
-            self._loop = _Loop()
-        return self._loop.gather(returned)
+        if self._background is None or self._background.is_inherited:
+            self.close()
+            self._background = Background(self)
+        values = self._background.start(_together(returned)).result()
+        for error in (each for each in values if isinstance(each, BaseException)):
+            raise error
+        return values
 
     def _reply(self, returned: Any) -> Reply:
         match returned:
@@ -116,29 +119,6 @@ class FunctionEngine:
         )
 
 
-class _Loop:
-    """One event loop for all calls, since clients cling to theirs. The caller may run another."""
-
-    def __init__(self) -> None:
-        self._thread = ThreadPoolExecutor(1)
-        self._runner = asyncio.Runner()
-        self._process = os.getpid()
-
-    @property
-    def is_inherited(self) -> bool:
-        """After a fork it has no thread."""
-        return self._process != os.getpid()
-
-    def gather(self, awaitables: Sequence[Awaitable[object]]) -> list[object]:
-        async def together() -> list[object]:
-            # All end here, or those beside a failure would go on during the next call.
-            return await asyncio.gather(*awaitables, return_exceptions=True)
-
-        returned = self._thread.submit(self._runner.run, together()).result()
-        for error in (each for each in returned if isinstance(each, BaseException)):
-            raise error
-        return returned
-
-    def close(self) -> None:
-        self._thread.submit(self._runner.close)
-        self._thread.shutdown(wait=False)
+async def _together(awaitables: Sequence[Awaitable[object]]) -> list[object]:
+    # All end here, or those beside a failure would go on during the next call.
+    return await asyncio.gather(*awaitables, return_exceptions=True)

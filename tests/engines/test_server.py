@@ -346,7 +346,7 @@ def test_closing_the_stream_abandons_pending_requests(mock):
     engine = ServerEngine(mock.entry(concurrency=2))
     stream = engine.stream([asking(text) for text in "abcd"])
     next(stream)
-    workers = [t for t in set(threading.enumerate()) - earlier if t.name == "pytest-judge server"]
+    workers = [t for t in set(threading.enumerate()) - earlier if t.name == "pytest-judge loop"]
     stream.close()
     assert len(list(engine.stream([asking("e")]))) == 1
     engine.close()

@@ -156,6 +156,20 @@ def test_a_forked_child_works_unless_a_check_was_running(project, certified):
     ]
 
 
+def test_an_awaited_judge_that_hangs_does_not_hold_up_the_exit(project, certified):
+    project.write(
+        "own.py",
+        "import asyncio\nasync def judge(_, text):\n"
+        "    return await asyncio.sleep(600 * (text == 'hold'), 'wrong' not in text)",
+    )
+    code = (
+        "import sys; from pytest_judge import Checker; checker = Checker.load(sys.argv[1])\n"
+        "checker.warm_up(); print(checker.check('A', 'hold', timeout=0.5).verdict)"
+    )
+    command = [sys.executable, "-c", code, certified("own:judge")]
+    assert subprocess.check_output(command, text=True, timeout=60) == "UNSURE\n"
+
+
 def test_a_forked_child_is_refused_once_a_model_has_run(on_a_model):
     assert in_children(on_a_model) == [
         "PASS",

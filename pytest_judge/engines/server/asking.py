@@ -73,7 +73,7 @@ class ServerAsker:
         thinks = request.think or self._entry.thinking == "always"
         reply = read_completion(completion, request, thinks=thinks)
         if thinks:
-            await self._require_thinking(client, reply)
+            await self._require_thinking(client, request, reply)
         elif _shows_thinking(reply, request):
             raise JudgeError(
                 f"{self._entry.name}: the model thought although thinking was turned off. If this "
@@ -87,13 +87,13 @@ class ServerAsker:
             )
         return reply
 
-    async def _require_thinking(self, client: Client, reply: Reply) -> None:
+    async def _require_thinking(self, client: Client, request: ChatRequest, reply: Reply) -> None:
         """A model may skip thinking on an easy question. On a hard one, only the server does."""
-        if not (self._has_thought or _has_thinking(reply)):
+        if not (self._has_thought or _shows_thinking(reply, request)):
             completion = await self._complete(client, _PUZZLE)
             # Not `thinks`, which takes any reply that is cut off for thinking.
             reply = read_completion(completion, _PUZZLE, thinks=False)
-            if not (_has_thinking(reply) or _shows_thinking(reply, _PUZZLE)):
+            if not _shows_thinking(reply, _PUZZLE):
                 raise JudgeError(
                     f"{self._entry.name}: the model did not think although thinking was turned "
                     'on. Turn it on at the server, or set thinking = "none" in its entry.'
@@ -142,17 +142,13 @@ class ServerAsker:
         )
 
 
-def _has_thinking(reply: Reply) -> bool:
-    """Some servers hide it, and only count more tokens than the text could have."""
-    is_hidden = reply.generated_tokens > len(encode(reply.text)) + _CLOSING_TOKENS
-    return bool(reply.thinking or reply.thinking_tokens or is_hidden)
-
-
 def _shows_thinking(reply: Reply, request: ChatRequest) -> bool:
     """Also where the template opened the block. A marker that the prompt spells may be an echo."""
     asked = "".join(message.content for message in request.messages)
     splits = (reply.text.partition(each.closing) for each in MARKERS if each.closing not in asked)
     is_closed = any(before.strip() and after.strip() for before, _, after in splits)
-    # The extra tokens of a reply that is cut off may be a loop of blanks.
-    is_hidden = reply.finish == "stop" and _has_thinking(reply)
+    # Some servers hide it, and only count more tokens than the text could have. In a plain reply
+    # that is cut off, those may be a loop of blanks.
+    has_extra = reply.generated_tokens > len(encode(reply.text)) + _CLOSING_TOKENS
+    is_hidden = has_extra and (request.think or reply.finish == "stop")
     return bool(reply.thinking or reply.thinking_tokens or is_closed or is_hidden)

@@ -4,15 +4,14 @@ import asyncio
 import dataclasses
 import itertools
 import json
-import queue
 import time
-import weakref
+from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
+from concurrent.futures import wait
 
+from pytest_judge.engines.background import Background
 from pytest_judge.engines.interface import Replies
 from pytest_judge.engines.server.asking import ServerAsker
-from pytest_judge.engines.server.background import Background
 from pytest_judge.engines.server.client import Client
 from pytest_judge.errors import JudgeError
 from pytest_judge.models.entries import ServerEntry
@@ -20,6 +19,8 @@ from pytest_judge.records import ChatRequest, JudgeInfo, Reply
 from pytest_judge.support.counting import grouped
 
 ENGINE = "server 2"  # raise the number when a change alters what is sent or how it is read
+# Woken by each reply, the caller would pass the GIL to and fro with the loop, which slows both.
+_GATHERING_SECONDS = 0.5
 
 type _Deliver = Callable[[tuple[ChatRequest, Reply]], None]
 
@@ -54,12 +55,12 @@ class ServerEngine:
         if not requests:
             return
         background = self._connect()
-        done: queue.SimpleQueue[tuple[ChatRequest, Reply] | Future[None]] = queue.SimpleQueue()
-        work = background.start(self._ask_all(background.client, requests, done.put))
-        work.add_done_callback(done.put)
+        answered: deque[tuple[ChatRequest, Reply]] = deque()
+        work = background.start(self._ask_all(self._client, requests, answered.append))
         try:
-            while not isinstance(outcome := done.get(), Future):
-                yield outcome
+            while not work.done() or answered:
+                wait([work], _GATHERING_SECONDS)
+                yield from [answered.popleft() for _ in range(len(answered))]
             if work.cancelled():
                 raise JudgeError(f"{self._entry.name} was closed while it was being asked.")
             if error := work.exception():
@@ -76,8 +77,8 @@ class ServerEngine:
     def _connect(self) -> Background:
         if self._background is None or self._background.is_inherited:
             self.close()
-            self._background = background = Background(Client(self._entry))
-            weakref.finalize(self, background.close).atexit = False
+            self._client = Client(self._entry)
+            self._background = Background(self, self._client.close)
         return self._background
 
     async def _ask_all(

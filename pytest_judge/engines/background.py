@@ -1,35 +1,35 @@
-"""A client on an event loop of its own, which keeps its connections between calls.
+"""One event loop for all of an engine's calls, since clients cling to theirs.
 
-The thread keeps requests moving while the caller is busy, and lets the caller leave at any moment.
+Its thread keeps work moving while the caller is busy or runs another loop, and holds up no exit.
 """
 
 import asyncio
 import contextlib
 import os
 import threading
-from collections.abc import Coroutine
+import weakref
+from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import Future
-
-from pytest_judge.engines.server.client import Client
 
 # A forked child must never free its parent's loop: the two share sockets and their poller.
 _inherited: list[Background] = []
 
 
 class Background:
-    def __init__(self, client: Client) -> None:
-        self.client = client
+    def __init__(self, owner: object, *clean_ups: Callable[[], Awaitable[object]]) -> None:
+        self._clean_ups = clean_ups
         self._process = os.getpid()
         self._loop = asyncio.new_event_loop()
         self._closing = asyncio.Event()
-        threading.Thread(target=self._run, name="pytest-judge server", daemon=True).start()
+        threading.Thread(target=self._run, name="pytest-judge loop", daemon=True).start()
+        weakref.finalize(owner, self.close).atexit = False
 
     @property
     def is_inherited(self) -> bool:
         """After a fork there is no thread, and the connections are the parent's."""
         return self._process != os.getpid()
 
-    def start(self, work: Coroutine[None, None, None]) -> Future[None]:
+    def start[T](self, work: Coroutine[None, None, T]) -> Future[T]:
         return asyncio.run_coroutine_threadsafe(work, self._loop)
 
     def close(self) -> None:
@@ -50,4 +50,5 @@ class Background:
         for task in working:
             task.cancel()
         await asyncio.gather(*working, return_exceptions=True)
-        await self.client.close()
+        for clean_up in self._clean_ups:
+            await clean_up()
