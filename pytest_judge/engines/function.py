@@ -121,4 +121,12 @@ class FunctionEngine:
 
 async def _together(awaitables: Sequence[Awaitable[object]]) -> list[object]:
     # All end here, or those beside a failure would go on during the next call.
-    return await asyncio.gather(*awaitables, return_exceptions=True)
+    return await asyncio.gather(*map(_without_exit, awaitables), return_exceptions=True)
+
+
+async def _without_exit(awaitable: Awaitable[object]) -> object:
+    """A SystemExit that left a task would stop the loop."""
+    try:
+        return await awaitable
+    except SystemExit as error:
+        return error

@@ -36,8 +36,8 @@ def test_a_batch_that_loses_an_answer_is_an_error(project):
     run.stdout.fnmatch_lines(["*returned 19 answers for 20 pairs*"])
 
 
-@pytest.mark.parametrize("source", ["def judge(reference, text): exit(0)", "exit(0)"])
-def test_a_judge_that_exits_is_an_error(project, source):
-    run = measure(project, f"from sys import exit\n{source}")
+@pytest.mark.parametrize("before", ["def judge(a, b): ", "async def judge(a, b): ", ""])
+def test_a_judge_that_exits_is_an_error(project, before):
+    run = measure(project, f"from sys import exit\n{before}exit(0)")
     assert run.ret != 0
     assert re.search("own:judge(:| raised) SystemExit", run.stdout.str() + run.stderr.str())
