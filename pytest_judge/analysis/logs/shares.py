@@ -1,7 +1,7 @@
 """Shares with their intervals, and how far a weighted sum of several can be off."""
 
 import math
-from bisect import bisect_left
+from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -27,8 +27,8 @@ def binomial_share(share: float, n: float) -> Share:
 
 def least_count(found: int, drawn: int, among: int, risk: float) -> int:
     """The exact bound under the number of such rows `among` all, if `found` were in a draw."""
-    return bisect_left(
-        range(among + 1), True, key=lambda n: stats.hypergeom.sf(found - 1, among, n, drawn) > risk
+    return bisect_right(
+        range(among + 1), risk, key=lambda n: float(stats.hypergeom.sf(found - 1, among, n, drawn))
     )
 
 
