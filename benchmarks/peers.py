@@ -24,7 +24,7 @@ class Contender(NamedTuple):
     precision: str
 
 
-type Answer = Callable[[Job], Lap]
+type Way = Callable[[Job], Lap]
 
 
 def main() -> None:
@@ -58,7 +58,7 @@ def main() -> None:
         _race(jobs, dict(_ways(slots, loop=options.loop, http=options.http)), options.rounds)
 
 
-def _ways(slots: Sequence[int], *, loop: bool, http: bool) -> Iterator[tuple[str, Answer]]:
+def _ways(slots: Sequence[int], *, loop: bool, http: bool) -> Iterator[tuple[str, Way]]:
     yield OURS, ours
     if loop:
         yield "create_chat_completion", chat_loop
@@ -68,7 +68,7 @@ def _ways(slots: Sequence[int], *, loop: bool, http: bool) -> Iterator[tuple[str
             yield f"  as our judge, {count}", functools.partial(ours_over_http, slots=count)
 
 
-def _race(jobs: Mapping[str, Job], ways: Mapping[str, Answer], rounds: int) -> None:
+def _race(jobs: Mapping[str, Job], ways: Mapping[str, Way], rounds: int) -> None:
     laps = {Contender(name, precision): [] for name in ways for precision in jobs}
     default = next(iter(laps))
     job, rates = jobs[default.precision], []
