@@ -1,11 +1,10 @@
-import os
 import re
-import shutil
 import subprocess
 import time
 
 import httpx2
 import pytest
+from programs import program
 
 START_SECONDS = 120
 
@@ -13,17 +12,14 @@ START_SECONDS = 120
 @pytest.fixture(scope="session")
 def llama_server(tmp_path_factory, real_model):
     """The base URL of a real llama-server: smollm2-135m, in 2 slots of 2,048 tokens each."""
-    program = shutil.which("llama-server")
-    if program is None:
-        give_up = pytest.fail if os.environ.get("REQUIRE_LLAMA_SERVER") == "1" else pytest.skip
-        give_up("llama-server is not on PATH: install conda-forge's llama.cpp")
+    server = program("llama-server", "conda-forge's llama.cpp")
     folder = tmp_path_factory.mktemp("llama-server")
     options = ["--host", "127.0.0.1", "--port", "0", "-c", "4096", "-np", "2", "-t", "1", "--jinja"]
     log = folder / "log"
     with (
         log.open("wb") as output,
         subprocess.Popen(
-            [program, "-m", real_model, *options], stdout=output, stderr=output
+            [server, "-m", real_model, *options], stdout=output, stderr=output
         ) as process,
     ):
         try:

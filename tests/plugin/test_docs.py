@@ -23,7 +23,7 @@ ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(\w*)(?: title="(.+)")?\n((?s:.*?))^```', re.MULTILINE)
 OUTPUT = ("text", "")
-# What cannot run here, by its page and its first words.
+# What cannot run here, by its page and its first words. test_serving.py runs the nginx block.
 NOT_RUN = {
     "the CI recipe": ("ci", "steps:"),
     "the nginx block": ("deploying", "upstream checkers"),

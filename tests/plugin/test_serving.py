@@ -3,14 +3,17 @@
 import contextlib
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import httpx2
 import pytest
+from programs import program
 
 from pytest_judge.commands import main
 
@@ -34,6 +37,7 @@ PROGRAM = (
     "import app; app.SENDING_SECONDS = 1; sys.exit(main())"
 )
 FINE = {"reference": "A", "text": "fine"}
+MANUAL = Path(__file__).parents[2] / "docs" / "deploying.md"
 
 
 def eventually(condition):
@@ -207,3 +211,37 @@ def test_slow_and_vanishing_clients_cost_nothing(project, serve):
             assert slow_head.recv(1000) == b""
     assert service.check(FINE).json()["verdict"] == "PASS"
     assert not (project.path / "asked").exists()
+
+
+@contextlib.contextmanager
+def behind_nginx(folder, first, second):
+    """The manual's block, on free ports."""
+    nginx = program("nginx", "your system's package of it")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    ports = {"8000": port, "8001": first.client.base_url.port, "8002": second.client.base_url.port}
+    block = MANUAL.read_text("utf-8").split("```nginx")[1].split("```")[0]
+    block = re.sub("|".join(ports), lambda found: str(ports[found[0]]), block)
+    modules = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    paths = "".join(f"{module}_temp_path {module};" for module in modules)
+    (folder / "nginx.conf").write_text(
+        "daemon off; master_process off; pid pid; events {}"
+        f"http {{ access_log off; {paths} {block} }}"
+    )
+    process = subprocess.Popen([nginx, "-p", folder, "-c", "nginx.conf", "-e", "stderr"])
+    url, transport = f"http://127.0.0.1:{port}", httpx2.HTTPTransport(retries=6)
+    with process, httpx2.Client(base_url=url, transport=transport, trust_env=False) as client:
+        try:
+            yield Service(process, client)
+        finally:
+            process.kill()
+
+
+def test_the_manuals_proxy_answers_while_either_process_lives(serve, tmp_path):
+    first, second = serve(), serve()
+    with behind_nginx(tmp_path, first, second) as proxy:
+        assert [proxy.check(FINE).json()["verdict"] for _ in range(4)] == ["PASS"] * 4
+        first.process.kill()
+        assert [proxy.check(FINE).json()["verdict"] for _ in range(4)] == ["PASS"] * 4
+        second.process.kill()
+        assert proxy.check(FINE).status_code == 502

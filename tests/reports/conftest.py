@@ -1,8 +1,6 @@
-import os
-import shutil
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from programs import program
 
 PATIENCE = 120_000  # milliseconds, for a busy machine
 
@@ -10,14 +8,11 @@ PATIENCE = 120_000  # milliseconds, for a busy machine
 @pytest.fixture(scope="module")
 def browser():
     """Not for the session: Playwright keeps an event loop running, which stops asyncio.run."""
-    program = shutil.which("chromium")
-    if program is None:
-        give_up = pytest.fail if os.environ.get("REQUIRE_CHROMIUM") == "1" else pytest.skip
-        give_up("chromium is not on PATH: install it with your system's package manager")
+    chromium = program("chromium", "your system's package of it")
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
-            executable_path=program, args=["--disable-gpu", "--disable-quic"]
+            executable_path=chromium, args=["--disable-gpu", "--disable-quic"]
         )
 
 
