@@ -53,8 +53,8 @@ def test_right_code_passes(reply):
     ("body", "answer", "reason"),
     [
         ("return n + 1", "wrong result", "double(4321) returns 4322, not 8642"),
-        ("print(2 * n)", "wrong result", "double(1) returns null, not 2"),
-        ("return str(2 * n)", "wrong result", 'double(1) returns "2", not 2'),
+        ("print(2 * n)", "wrong result", "double(1) returns None, not 2"),
+        ("return str(2 * n)", "wrong result", "double(1) returns '2', not 2"),
         ("yield 2 * n", "wrong result", "double(1) returns generator, not 2"),
         ("return [n] * 10**5", "wrong result", "it returns far too much"),
         ("return n / 0", "exception", "double(1) raises ZeroDivisionError"),

@@ -37,6 +37,7 @@ def lines(code, function, calls):
 
 result = "\\n".join(lines(*json.loads(%a)))
 """
+_NOT_JSON = sentinel("_NOT_JSON")
 _ENDINGS = {
     "out of fuel": Reading(TIME_OUT, "it ran out of instructions"),
     "crashed": Reading(EXCEPTION, "it crashed the interpreter"),
@@ -58,9 +59,11 @@ def run_tests(code: str, function: str, tests: Sequence[Test]) -> Reading:
         line, call = next(lines, ""), f"{function}({', '.join(map(repr, arguments))})"
         if line.startswith("!"):
             return Reading(EXCEPTION, f"{call} raises {line[1:200]}")
-        if not _states(line, expected):
-            got = line.removeprefix("?")[:80]
-            return Reading(WRONG_RESULT, f"{call} returns {got}, not {json.dumps(expected)}")
+        value = _value(line)
+        # As Python compares, so 2.0 is 2. But a number is no answer where a bool was asked for.
+        if value != expected or isinstance(value, bool) != isinstance(expected, bool):
+            got = line.removeprefix("?") if value is _NOT_JSON else repr(value)
+            return Reading(WRONG_RESULT, f"{call} returns {got[:80]}, not {expected!r}")
     return Reading(PASSED, f"it passes all {len(tests)} hidden tests")
 
 
@@ -68,10 +71,8 @@ def _call(code: str, function: str, calls: Sequence[Any]) -> Ran:
     return run_script(_SCRIPT % json.dumps([code, function, calls]))
 
 
-def _states(line: str, expected: object) -> bool:
-    """As Python compares, so 2.0 is 2. But a number is no answer where a bool was asked for."""
+def _value(line: str) -> object:
     try:
-        value = json.loads(line)
+        return json.loads(line)
     except ValueError, RecursionError:
-        return False
-    return value == expected and isinstance(value, bool) == isinstance(expected, bool)
+        return _NOT_JSON
