@@ -1,7 +1,7 @@
 """A certified judge, put to use. It needs no pytest, and stores nothing that it sees."""
 
-import math
 import os
+import threading
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -180,7 +180,7 @@ class Checker:
 def _checked(timeout: float | None) -> float | None:
     if timeout is not None and not timeout >= 0:
         raise ValueError(f"the timeout must be 0 seconds or more, or None, and not {timeout!r}")
-    return None if timeout == math.inf else timeout
+    return None if timeout is None or timeout >= threading.TIMEOUT_MAX else timeout
 
 
 def _timed_out(items: Sequence[Item], timeout: float | None) -> list[Decision]:

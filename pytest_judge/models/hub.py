@@ -24,6 +24,7 @@ type Choose = Callable[[Sequence[str]], Sequence[str]]
 """Picks the files to download from a repository's names, or raises `JudgeError`."""
 
 _LOOKUP_SECONDS = 30
+_LONGEST_WAIT = 24 * 86_400  # a socket's poll counts milliseconds in 31 bits
 _QUIET_SECONDS = 0.5  # no bar for a file that arrives at once
 _NONSENSE = "the hub's answer makes no sense. Check any proxy, and HF_ENDPOINT."
 _BY_HAND = "Or download the model yourself, and give its path."
@@ -36,6 +37,9 @@ def download(entry: OnHub, folder: Path, choose: Choose, check: Callable[[Path],
     if constants.HF_HUB_OFFLINE:
         _copy_cached(entry, folder, choose, where)
         return
+    # Behind a slow mirror these may be set to years, which overflows on connecting.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT)
+    constants.HF_HUB_DOWNLOAD_TIMEOUT = min(constants.HF_HUB_DOWNLOAD_TIMEOUT, _LONGEST_WAIT)
     with _explained(where, revision):
         commit = _commit(entry.repo, revision)
         tree = huggingface_hub.list_repo_tree(entry.repo, revision=commit, recursive=True)

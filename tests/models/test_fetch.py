@@ -105,6 +105,12 @@ def fetching(entry, then=""):
     return [sys.executable, "-c", code]
 
 
+@pytest.mark.parametrize("name", ["HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT"])
+def test_a_time_out_of_years_is_only_a_long_one(hub, monkeypatch, name):
+    monkeypatch.setattr(constants, name, 10**9)
+    assert fetch_gguf(READY).read_bytes() == CONTENT
+
+
 def test_a_gguf_is_downloaded_with_its_size_and_progress(hub, cache, capsys, monkeypatch):
     monkeypatch.setattr("pytest_judge.models.hub._QUIET_SECONDS", 0)
     assert fetch_gguf(READY).read_bytes() == CONTENT
