@@ -30,6 +30,8 @@ _PAIRS = (
     ("There were twenty-four guests.", "There were 24 guests."),
     ("Sales reached $2.4 million.", "Sales reached $2.4 billion."),
     ("The balance is -$310.", "The balance is $310."),
+    ("The balance was (310).", "The balance was 310."),
+    ("The door code is 007.", "The door code is 7."),
     ("Lena lent Omar a ladder.", "Omar lent Lena a ladder."),
     ("The room has 12 seats and 3 windows.", "The room has 12 seats."),
     ("The museum is free.", "The museum is free, and its cafe won a prize in 2019."),

@@ -72,7 +72,7 @@ def test_a_judge_that_behaves_otherwise_never_decides(project, certified, monkey
     project.write("pairs.csv", "\n".join(["reference,text,label", *rows]))
     path = certified("literal", pairs=0)
     assert "Box" not in path.read_text()
-    monkeypatch.setattr(baselines, "find_spans", lambda text: [])
+    monkeypatch.setattr(baselines, "exact_spans", lambda text: [])
     checker = Checker.load(path)
     for _ in range(2):
         with pytest.raises(
@@ -195,3 +195,8 @@ def test_a_placeholder_for_a_text_is_unsure(certified):
         decisions = checker.check_many(("Box 7 is red.", t) for t in ("...", "—", "👎", "7", "赤"))
         assert [each.verdict for each in decisions] == ["UNSURE"] * 3 + ["PASS"] * 2
         assert checker.check("[]", "[]")
+
+
+def test_a_time_out_longer_than_a_lock_can_wait_is_none(certified):
+    with Checker.load(certified("judges:knows")) as checker:
+        assert all(checker.check("A", "B", timeout=each) for each in (1e12, float("inf")))
