@@ -5,7 +5,7 @@ import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from pytest_judge.certification.proof import CALIBRATION, TEST
+from pytest_judge.certification.proof import CALIBRATION, STRAYS, TEST
 from pytest_judge.certification.trial import Trial
 from pytest_judge.deciding.decisions import Decision
 from pytest_judge.deciding.design import Member
@@ -79,6 +79,7 @@ class Asker:
             if part != CALIBRATION and bands.get(name)
             else result
             for (part, name, _), (result, _) in self._answers.items()
+            if part != STRAYS  # their labels are only assumed
         ]
         if trial and (len(members) > 1 or trial.design.stages[0].head):
             last = trial.design.stages[-1]
@@ -98,7 +99,7 @@ class Asker:
     def _ask(self, part: str, member: Member, items: Sequence[Item]) -> list[Opinion]:
         judge, name = self.judges[member.model], member.name
         new = [item for item in items if (part, name, item.number) not in self._answers]
-        if new and part == CALIBRATION:  # only a chosen design needs two models loaded
+        if new and part in (CALIBRATION, STRAYS):  # only a chosen design needs two models loaded
             for other in self.judges.values():
                 if other is not judge:
                     other.close()

@@ -53,6 +53,7 @@ def calibrate(
     promise: Promise,
     outlook: Outlook,
     ask: Ask,
+    ask_strays: Ask,
     say: Say,
 ) -> tuple[Candidate | None, list[Tried]]:
     best: Candidate | None = None
@@ -93,7 +94,7 @@ def calibrate(
 
     # On mutations, a head would learn the marks that they leave.
     is_open = kept and items[0].source != "mutated"
-    if is_open and (heads := list(fit_heads(kept, opinions, items))):
+    if is_open and (heads := list(fit_heads(kept, opinions, items, ask_strays))):
         tried += (_tried(head, outlook.truth, None) for head in heads)
         best = choose([*kept, *heads], outlook)
     return best, tried

@@ -4,13 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 lazy from sklearn.linear_model import LogisticRegression
 lazy from sklearn.model_selection import GroupKFold
 
 from pytest_judge.analysis.statistics import auc
 from pytest_judge.certification.selection import Calibrated
+from pytest_judge.certification.strays import opinions_on, strays_of
 from pytest_judge.deciding.design import Head, Stage
-from pytest_judge.deciding.opinions import Floats, Opinion, head_inputs
+from pytest_judge.deciding.opinions import Ask, Floats, Opinion, head_inputs
 from pytest_judge.records import Item
 
 FOLDS = 5
@@ -21,45 +23,50 @@ HIDDEN_SCALES = (0.03, 0.1, 0.3)
 FREE_SECONDS = 0.005
 
 
+class _Row(NamedTuple):
+    place: int
+    item: Item
+    opinions: Sequence[Opinion]
+
+
 class _Fit(NamedTuple):
-    coefficients: Floats  # the intercept, then the weights
-    held_out: Floats  # each row's score from a fit that never saw its reference
+    head: Head
+    held_out: Floats  # each labelled row's score from a fit that never saw its reference
     auc: float
 
 
 def fit_heads(
-    members: Sequence[Calibrated], opinions: Mapping[str, Sequence[Opinion]], items: Sequence[Item]
+    members: Sequence[Calibrated],
+    opinions: Mapping[str, Sequence[Opinion]],
+    items: Sequence[Item],
+    ask_strays: Ask,
 ) -> Iterator[Calibrated]:
     """Each model with the judges that cost nothing, and all together. Scores are out of fold."""
     free = [each for each in members if each.seconds < FREE_SECONDS]
     dear = [each for each in members if each.seconds >= FREE_SECONDS]
     teams = [[each, *free] for each in dear] + [[*dear, *free]] * (len(dear) != 1)
+    strays = strays_of(items)
     for team in teams:
-        by_item = list(zip(*(opinions[each.stage.name] for each in team), strict=True))
-        answered = [
-            n for n, own in enumerate(by_item) if not np.isnan([o.score for o in own]).any()
-        ]
-        if not _can_be_fitted([items[n] for n in answered]):
+        rows = _answered(items, [opinions[each.stage.name] for each in team])
+        if not _can_be_fitted([row.item for row in rows]):
             continue
-        example = by_item[answered[0]]
         has_scores = any(each.stage.has_threshold for each in team)
-        if not has_scores or (len(team) == 1 and not example[0].signals):
+        if not has_scores or (len(team) == 1 and not rows[0].opinions[0].signals):
             continue
-        inputs = np.array([head_inputs(by_item[n], items[n], hidden=True) for n in answered])
-        plain = inputs.shape[1] - sum(len(each.hidden) for each in example)
-        own = [items[n] for n in answered]
-        fits = [_fit(inputs[:, :plain], np.ones(plain), own)]
-        if (hidden := inputs.shape[1] - plain) > 0:
-            scales = (np.repeat([1, scale], [plain, hidden]) for scale in HIDDEN_SCALES)
-            fits.append(max((_fit(inputs, each, own) for each in scales), key=lambda fit: fit.auc))
-        for fit in fits:
+        judges = tuple(each.stage.members[0] for each in team)
+        stray_rows = _answered(strays, [opinions_on(strays, each, ask_strays) for each in judges])
+        seconds, noise = sum(each.seconds for each in team), max(each.noise for each in team)
+        for fit in _fits(rows, stray_rows):
             scores = np.full(len(items), np.nan)
-            scores[answered] = fit.held_out
-            intercept, *weights = fit.coefficients.tolist()
-            head = Head(reads_hidden=len(weights) > plain, weights=(*weights,), intercept=intercept)
-            stage = Stage(members=tuple(each.stage.members[0] for each in team), head=head)
-            seconds, noise = sum(each.seconds for each in team), max(each.noise for each in team)
-            yield Calibrated(stage, scores, seconds, noise)
+            scores[[row.place for row in rows]] = fit.held_out
+            yield Calibrated(Stage(members=judges, head=fit.head), scores, seconds, noise)
+
+
+def _answered(items: Sequence[Item], by_member: Sequence[Sequence[Opinion]]) -> list[_Row]:
+    rows = (
+        _Row(place, item, [own[place] for own in by_member]) for place, item in enumerate(items)
+    )
+    return [row for row in rows if not np.isnan([each.score for each in row.opinions]).any()]
 
 
 def _can_be_fitted(items: Sequence[Item]) -> bool:
@@ -68,11 +75,31 @@ def _can_be_fitted(items: Sequence[Item]) -> bool:
     return min(len(right), len(wrong)) >= LEAST_REFERENCES
 
 
-def _fit(inputs: Floats, scales: Floats, items: Sequence[Item]) -> _Fit:
-    """The mean of the folds' fits, so that its scores are on the scale of theirs."""
-    is_right = np.array([item.label == "pass" for item in items])
-    folds = GroupKFold(FOLDS).split(inputs, groups=[item.reference_group for item in items])
-    fits, scores = [], np.empty(len(items))
+def _fits(labelled: Sequence[_Row], strays: Sequence[_Row]) -> Iterator[_Fit]:
+    """One without the hidden state, and the best one with it."""
+    rows = [*labelled, *strays]
+    inputs = np.array([head_inputs(row.opinions, row.item, hidden=True) for row in rows])
+    hidden = sum(len(each.hidden) for each in rows[0].opinions)
+    plain = inputs.shape[1] - hidden
+
+    def fit(scales: Floats) -> _Fit:
+        (intercept, *weights), scores = _regress(inputs[:, : scales.size], scales, rows)
+        head = Head(reads_hidden=scales.size > plain, weights=(*weights,), intercept=intercept)
+        held_out = scores[: len(labelled)]
+        is_right = _is_right(labelled)
+        return _Fit(head, held_out, auc(held_out[is_right], held_out[~is_right]) or 0)
+
+    yield fit(np.ones(plain))
+    if hidden:
+        fits = (fit(np.repeat([1, scale], [plain, hidden])) for scale in HIDDEN_SCALES)
+        yield max(fits, key=lambda each: each.auc)
+
+
+def _regress(inputs: Floats, scales: Floats, rows: Sequence[_Row]) -> tuple[list[float], Floats]:
+    """The intercept and weights are the mean of the folds', and so on the scale of their scores."""
+    is_right = _is_right(rows)
+    folds = GroupKFold(FOLDS).split(inputs, groups=[row.item.reference_group for row in rows])
+    fits, scores = [], np.empty(len(rows))
     for fitted, held_out in folds:
         mean, spread = inputs[fitted].mean(0), inputs[fitted].std(0)
         factors = np.divide(scales, spread, out=np.zeros_like(spread), where=spread > 1e-9)
@@ -82,4 +109,8 @@ def _fit(inputs: Floats, scales: Floats, items: Sequence[Item]) -> _Fit:
         intercept = model.intercept_[0] - mean @ weights
         scores[held_out] = inputs[held_out] @ weights + intercept
         fits.append([intercept, *weights])
-    return _Fit(np.mean(fits, axis=0), scores, auc(scores[is_right], scores[~is_right]) or 0)
+    return np.mean(fits, axis=0).tolist(), scores
+
+
+def _is_right(rows: Sequence[_Row]) -> NDArray[np.bool]:
+    return np.array([row.item.label == "pass" for row in rows])

@@ -18,7 +18,7 @@ from pytest_judge.running.progress import Say, say_nothing
 from pytest_judge.voting import VOTES
 
 # The parts of a certification, which its results carry as their task.
-CALIBRATION, TEST = "calibration", "certification"
+CALIBRATION, STRAYS, TEST = "calibration", "strays", "certification"
 
 # A candidate with less merit than this, even in an ample test, is not worth any questions.
 LEAST_MERIT = 0.01
@@ -82,7 +82,9 @@ def prove(
         promise.enough,
         promise.stage_price,
     )
-    best, tried = calibrate(entrants, items, promise, outlook, ask_for(CALIBRATION), say)
+    best, tried = calibrate(
+        entrants, items, promise, outlook, ask_for(CALIBRATION), ask_for(STRAYS), say
+    )
     proof = replace(proof, tried=tried)
     ample = {label: Fresh([items[:1]] * AMPLE, 1) for label in supply.fresh}
     if best is None or promise.merit(best.votes, truth, ample, 2 * AMPLE) < LEAST_MERIT:

@@ -169,6 +169,36 @@ def test_a_refusal_gives_a_command_that_succeeds(project, promise):
     assert project.run(*shlex.split(command)[2:]).ret == 0
 
 
+ON_TOPIC = """
+def judge(reference, text):
+    return 0.99 if reference.split()[:2] == text.split()[:2] else 0.01
+"""
+LOOKS_UP = """
+def judge(reference, text):
+    assert reference.split()[1] == text.split()[1]
+    return 0.5
+"""
+
+
+def test_a_head_fails_a_stray_text_although_no_label_shows_one(project, load):
+    project.write("on_topic.py", ON_TOPIC)
+    models = "judges:half_a,judges:half_b,on_topic:judge"
+    assert certify(project, models, "--judge-certify=let_through<=0.1").ret == 0
+    assert all(row["reference"][:7] == row["text"][:7] for row in project.results)
+    checker, boxes = load(), range(5000, 5200)
+    strays = checker.check_many(("Box 1 is red.", f"Box {n} is scarlet.") for n in boxes)
+    assert sum(map(bool, strays)) <= 20
+    right = checker.check_many((f"Box {n} is red.", f"Box {n} is scarlet.") for n in boxes)
+    assert sum(map(bool, right)) >= 200 * checker.certificate.accepted
+
+
+def test_a_judge_that_knows_only_the_files_pairs_can_still_join_a_head(project, load):
+    project.write("looks_up.py", LOOKS_UP)
+    models = "judges:half_a,judges:half_b,looks_up:judge"
+    assert certify(project, models, "--judge-certify=let_through<=0.1").ret == 0
+    assert load().certificate.design.name.startswith("a head over")
+
+
 def test_a_head_joins_two_scores_that_are_each_too_weak(project, load):
     assert certify(project, "judges:half_a", pairs=2000).ret == 1
     assert (
