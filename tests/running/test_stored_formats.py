@@ -60,3 +60,5 @@ def test_the_published_checker_still_has_its_models_and_decides():
         source = "The Danube rises in Germany and flows into the Black Sea."
         texts = ["The Danube rises in Germany.", "The Danube flows into the North Sea."]
         assert [checker.check(source, text).verdict for text in texts] == ["PASS", "FAIL"]
+        strays = ["Error: rate limit exceeded", "null", "Paris is the capital of France."]
+        assert not any(checker.check_many((source, text) for text in strays))
